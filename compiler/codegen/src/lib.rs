@@ -1,0 +1,1 @@
+//! Resolves, optimizes and emits a program as a code image.

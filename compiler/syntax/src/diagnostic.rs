@@ -1,0 +1,21 @@
+//! What the front end has to say about a source file.
+
+use hhy_format::Pos;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Level {
+    /// A lexical or syntax error, or a program past a size limit.
+    Syntax,
+    Check,
+    Warning,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Diagnostic {
+    pub level: Level,
+    pub pos: Pos,
+    /// The text after the level, on the first line.
+    pub message: String,
+    /// Advice shown below the excerpt.
+    pub help: Option<String>,
+}

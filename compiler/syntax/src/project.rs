@@ -1,0 +1,34 @@
+//! A whole program as the checker and the engines see it: parsed modules, and where each import led.
+
+use crate::ast::{Ast, Symbol};
+use crate::diagnostic::Diagnostic;
+use hashbrown::HashMap;
+use hhy_format::ModuleId;
+
+/// Where an import's path literal led.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ImportTarget {
+    Module(ModuleId),
+    NotFound,
+    Unreadable,
+    /// The literal holds U+0000.
+    InvalidPath,
+}
+
+#[derive(Debug)]
+pub struct Module {
+    /// Relative to the entry script's folder; for the entry script, its bare file name.
+    pub path: String,
+    /// The tree, or the file's lexical and syntax errors.
+    pub syntax: Result<Ast, Vec<Diagnostic>>,
+    /// One entry for each distinct path literal of an `import`.
+    pub imports: HashMap<Symbol, ImportTarget>,
+    /// For each literal given to `asset` or `asset_bytes`, its index among the program's assets, if it was found.
+    pub assets: HashMap<Symbol, u32>,
+}
+
+#[derive(Debug)]
+pub struct Project {
+    /// Indexed by [`ModuleId`], in an order that depends on the sources alone.
+    pub modules: Vec<Module>,
+}

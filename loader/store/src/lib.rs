@@ -1,0 +1,1 @@
+//! Artifacts on disk: bounded reading, atomic writing, signatures and the cache.

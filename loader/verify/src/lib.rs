@@ -1,0 +1,1 @@
+//! The verifier and plan validation: the only way into the VM.

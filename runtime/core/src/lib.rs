@@ -1,0 +1,1 @@
+//! Values, operators, errors and the context that every engine shares.

@@ -1,0 +1,1 @@
+//! The callables that touch nothing outside the run.

@@ -1,0 +1,1 @@
+//! The AST evaluator, which the other engines must agree with.

@@ -1,0 +1,1 @@
+//! The callables that reach files, processes, clocks and the network.

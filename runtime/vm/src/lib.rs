@@ -1,0 +1,1 @@
+//! The register VM, Stream Kernels and the JIT.
