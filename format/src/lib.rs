@@ -2,11 +2,15 @@
 
 mod callables;
 pub mod contract;
+mod error_code;
 mod language;
 pub mod limits;
+mod mistake;
 mod run_limits;
 
 pub use callables::Builtin;
 pub use contract::{Capabilities, CoreName};
+pub use error_code::ErrorCode;
 pub use language::{Construct, ModuleId, Pos, Unit, regex_flag};
+pub use mistake::Mistake;
 pub use run_limits::RunLimits;

@@ -1,0 +1,24 @@
+//! Where values live, and how `max_memory` is kept.
+//!
+//! Allocation never fails for the code that asks. Past the limit, the next check point reports it; well past
+//! it, or on one huge request, the allocator ends the run itself.
+
+mod meter;
+pub mod pool;
+
+pub use meter::{Metered, exhausted, held_bytes, lift_limit, peak_bytes, set_limit};
+
+/// Frees what this thread can, and says whether the live values still exceed the limit.
+pub(crate) fn still_over_limit() -> bool {
+    crate::value::collect_cycles();
+    meter::reassess(pool::trim())
+}
+
+/// Zeroed address space for a stack. It is not counted, and costs only the pages that are touched.
+pub fn reserve(bytes: usize) -> memmap2::MmapMut {
+    memmap2::MmapOptions::new()
+        .len(bytes)
+        .no_reserve_swap()
+        .map_anon()
+        .unwrap_or_else(|_| meter::host_is_out_of_memory())
+}

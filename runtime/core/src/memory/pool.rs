@@ -1,0 +1,210 @@
+//! Small blocks for values, from per-thread free lists. Values never cross threads, so nothing here is atomic.
+#![allow(unsafe_code)]
+
+use std::alloc::{self, Layout};
+use std::cell::{Cell, RefCell};
+use std::mem::ManuallyDrop;
+use std::ptr;
+
+pub const GRAIN: usize = 8;
+/// Larger blocks come from the global allocator. The feature sends all of them there, for memory checkers.
+pub const MAX_SMALL: usize = if cfg!(feature = "no-pool") { 0 } else { 512 };
+const FIRST_CHUNK: usize = 32 << 10;
+const HUGE_PAGE: usize = 2 << 20;
+
+/// One thread's pool. Native code pops and pushes `free` itself.
+#[repr(C)]
+pub struct Pool {
+    /// For each size in grains, a list linked through each block's first word.
+    pub free: [Cell<*mut u8>; MAX_SMALL / GRAIN + 1],
+    next: Cell<usize>,
+    end: Cell<usize>,
+    pub allocations: Cell<u64>,
+    pub allocated_bytes: Cell<u64>,
+    /// The address and size of each chunk. They last as long as the process, as its threads do.
+    chunks: ManuallyDrop<RefCell<Vec<(usize, usize)>>>,
+}
+
+thread_local! {
+    pub static POOL: Pool = const {
+        Pool {
+            free: [const { Cell::new(ptr::null_mut()) }; MAX_SMALL / GRAIN + 1],
+            next: Cell::new(0),
+            end: Cell::new(0),
+            allocations: Cell::new(0),
+            allocated_bytes: Cell::new(0),
+            chunks: ManuallyDrop::new(RefCell::new(Vec::new())),
+        }
+    };
+}
+
+fn layout(size: usize) -> Layout {
+    Layout::from_size_align(size, GRAIN).unwrap_or_else(|_| super::exhausted())
+}
+
+fn chunk_layout(size: usize) -> Layout {
+    layout(size).align_to(if size == HUGE_PAGE { size } else { GRAIN }).expect("a power of two")
+}
+
+/// Asks for huge pages under a large block: faulting it in page by page costs more than filling it.
+fn advise(block: *mut u8, size: usize) {
+    #[cfg(target_os = "linux")]
+    if size >= HUGE_PAGE {
+        let start = block as usize & !4095;
+        // SAFETY: advice changes no content, and the range lies in pages that the block occupies.
+        unsafe { libc::madvise(start as *mut _, block as usize + size - start, libc::MADV_HUGEPAGE) };
+    }
+}
+
+impl Pool {
+    /// # Safety
+    /// `block` is `size` bytes of this pool that nothing uses.
+    #[inline]
+    unsafe fn give(&self, block: *mut u8, size: usize) {
+        // SAFETY: the caller gives the block up, and it is aligned to a word.
+        unsafe { block.cast::<*mut u8>().write(self.free[size / GRAIN].replace(block)) }
+    }
+
+    #[inline(never)]
+    fn carve(&self, size: usize) -> *mut u8 {
+        if self.end.get() - self.next.get() < size {
+            self.add_chunk();
+        }
+        self.next.replace(self.next.get() + size) as *mut u8
+    }
+
+    fn retire_chunk(&self) {
+        while self.next.get() < self.end.get() {
+            let size = (self.end.get() - self.next.get()).min(MAX_SMALL);
+            // SAFETY: this part of the chunk was never handed out.
+            unsafe { self.give(self.carve(size), size) }
+        }
+    }
+
+    #[cold]
+    fn add_chunk(&self) {
+        self.retire_chunk();
+        let count = self.chunks.borrow().len();
+        let size = if count < 12 { FIRST_CHUNK << (count / 4) } else { HUGE_PAGE };
+        // SAFETY: the size is not zero.
+        let chunk = unsafe { alloc::alloc(chunk_layout(size)) };
+        if chunk.is_null() {
+            super::exhausted();
+        }
+        advise(chunk, size);
+        self.chunks.borrow_mut().push((chunk as usize, size));
+        self.next.set(chunk as usize);
+        self.end.set(chunk as usize + size);
+    }
+
+    /// Calls `keep` with each free block and its size, and unlinks those that it refuses.
+    fn sift(&self, mut keep: impl FnMut(usize, usize) -> bool) {
+        for (grains, list) in self.free.iter().enumerate() {
+            let mut block = list.replace(ptr::null_mut());
+            while !block.is_null() {
+                // SAFETY: a free block holds the next one's address, and was just unlinked.
+                unsafe {
+                    let next = block.cast::<*mut u8>().read();
+                    if keep(block as usize, grains * GRAIN) {
+                        self.give(block, grains * GRAIN);
+                    }
+                    block = next;
+                }
+            }
+        }
+    }
+}
+
+/// A block of `size` bytes, which is a positive multiple of [`GRAIN`].
+#[inline]
+pub fn allocate(size: usize) -> *mut u8 {
+    debug_assert!(size > 0 && size.is_multiple_of(GRAIN));
+    POOL.with(|pool| {
+        pool.allocations.set(pool.allocations.get() + 1);
+        pool.allocated_bytes.set(pool.allocated_bytes.get() + size as u64);
+        if size > MAX_SMALL {
+            return allocate_large(size);
+        }
+        let list = &pool.free[size / GRAIN];
+        let block = list.get();
+        if block.is_null() {
+            return pool.carve(size);
+        }
+        // SAFETY: a free block holds the next one's address.
+        list.set(unsafe { block.cast::<*mut u8>().read() });
+        block
+    })
+}
+
+#[inline(never)]
+fn allocate_large(size: usize) -> *mut u8 {
+    // SAFETY: the size is not zero.
+    checked_large(unsafe { alloc::alloc(layout(size)) }, size)
+}
+
+fn checked_large(block: *mut u8, size: usize) -> *mut u8 {
+    if block.is_null() {
+        super::exhausted();
+    }
+    advise(block, size);
+    block
+}
+
+/// # Safety
+/// `block` came from this thread's [`allocate`] or [`resize`] with this `size`, and is not used again.
+#[inline]
+pub unsafe fn release(block: *mut u8, size: usize) {
+    // SAFETY: the size says which allocator the block came from.
+    unsafe {
+        if size > MAX_SMALL {
+            alloc::dealloc(block, layout(size))
+        } else {
+            POOL.with(|pool| pool.give(block, size))
+        }
+    }
+}
+
+/// Grows a block, keeping its content.
+///
+/// # Safety
+/// As for [`release`], and `new_size` is a larger multiple of [`GRAIN`].
+pub unsafe fn resize(block: *mut u8, size: usize, new_size: usize) -> *mut u8 {
+    // SAFETY: the caller owns `size` bytes at `block`, and the new block is larger.
+    unsafe {
+        if size > MAX_SMALL {
+            POOL.with(|pool| pool.allocated_bytes.set(pool.allocated_bytes.get() + (new_size - size) as u64));
+            return checked_large(alloc::realloc(block, layout(size), layout(new_size).size()), new_size);
+        }
+        let moved = allocate(new_size);
+        ptr::copy_nonoverlapping(block, moved, size);
+        release(block, size);
+        moved
+    }
+}
+
+/// Returns wholly free chunks to the system, and counts the free bytes that remain.
+pub(super) fn trim() -> usize {
+    POOL.with(|pool| {
+        pool.retire_chunk();
+        let mut chunks = pool.chunks.take();
+        chunks.sort_unstable();
+        let owner = |block: usize| chunks.partition_point(|&(start, _)| start <= block) - 1;
+        let mut free = vec![0; chunks.len()];
+        pool.sift(|block, size| {
+            free[owner(block)] += size;
+            true
+        });
+        pool.sift(|block, _| free[owner(block)] < chunks[owner(block)].1);
+        let mut reusable = 0;
+        for (&(start, size), free) in chunks.iter().zip(free) {
+            if free == size {
+                // SAFETY: every block of the chunk was free, and is now on no list.
+                unsafe { alloc::dealloc(start as *mut u8, chunk_layout(size)) }
+            } else {
+                reusable += free;
+                pool.chunks.borrow_mut().push((start, size));
+            }
+        }
+        reusable
+    })
+}

@@ -1,0 +1,107 @@
+//! The storage of a Map that has keys of its own: entries in insertion order, and a hash index over them.
+
+use super::{Text, Value, checked_len};
+use hashbrown::HashTable;
+
+const MAX_SCANNED: usize = 8;
+
+/// An entry's position, with enough of its hash to grow the index without reading the entries.
+#[derive(Clone, Copy)]
+struct Slot {
+    position: u32,
+    hash: u32,
+}
+
+#[inline(always)]
+fn spread(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Table {
+    /// A removed entry stays, with an undeclared value, until such entries are half of all.
+    entries: Vec<(Text, Value)>,
+    removed: usize,
+    /// Unused until there are more than `MAX_SCANNED` entries.
+    index: HashTable<Slot>,
+}
+
+impl Table {
+    pub fn with_capacity(capacity: usize) -> Table {
+        let indexed = if capacity > MAX_SCANNED { capacity } else { 0 };
+        Table { entries: Vec::with_capacity(capacity), removed: 0, index: HashTable::with_capacity(indexed) }
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.entries.len() - self.removed
+    }
+
+    #[inline(always)]
+    pub fn position(&self, key: &Text) -> Option<usize> {
+        if self.entries.len() <= MAX_SCANNED {
+            return self.entries.iter().position(|(other, _)| other == key);
+        }
+        let hash = key.hash_code() as u32;
+        let is_key = |slot: &Slot| slot.hash == hash && self.entries[slot.position as usize].0 == *key;
+        self.index.find(spread(hash), is_key).map(|slot| slot.position as usize)
+    }
+
+    #[inline(always)]
+    pub fn value(&self, position: usize) -> &Value {
+        &self.entries[position].1
+    }
+
+    #[inline(always)]
+    pub fn value_mut(&mut self, position: usize) -> &mut Value {
+        &mut self.entries[position].1
+    }
+
+    /// The first entry at or after `*cursor`, which moves past it.
+    #[inline]
+    pub fn next_entry(&self, cursor: &mut usize) -> Option<(&Text, &Value)> {
+        loop {
+            let (key, value) = self.entries.get(*cursor)?;
+            *cursor += 1;
+            if !value.is_undeclared() {
+                return Some((key, value));
+            }
+        }
+    }
+
+    /// Adds a key that the table lacks.
+    pub fn push(&mut self, key: Text, value: Value) {
+        self.entries.push((key, value));
+        match self.entries.len() {
+            len if len == MAX_SCANNED + 1 => (0..len).for_each(|position| self.index_entry(position)),
+            len if len > MAX_SCANNED => self.index_entry(len - 1),
+            _ => {}
+        }
+    }
+
+    #[inline]
+    fn index_entry(&mut self, position: usize) {
+        let slot =
+            Slot { position: checked_len(position), hash: self.entries[position].0.hash_code() as u32 };
+        self.index.insert_unique(spread(slot.hash), slot, |slot| spread(slot.hash));
+    }
+
+    pub fn remove(&mut self, position: usize) {
+        if self.entries.len() <= MAX_SCANNED {
+            self.entries.remove(position);
+            return;
+        }
+        let (key, _) = std::mem::replace(&mut self.entries[position], (Text::new(""), Value::UNDECLARED));
+        let hash = spread(key.hash_code() as u32);
+        if let Ok(slot) = self.index.find_entry(hash, |slot| slot.position as usize == position) {
+            slot.remove();
+        }
+        self.removed += 1;
+        if self.removed * 2 > self.entries.len() {
+            let old = std::mem::replace(self, Table::with_capacity(self.len()));
+            for (key, value) in old.entries.into_iter().filter(|(_, value)| !value.is_undeclared()) {
+                self.push(key, value);
+            }
+        }
+    }
+}
