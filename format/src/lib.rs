@@ -1,6 +1,7 @@
 //! The vocabulary that compiler, loader and runtime share.
 
 mod callables;
+pub mod code;
 pub mod contract;
 mod error_code;
 mod language;
