@@ -1,5 +1,7 @@
 //! Every bound on the size, nesting and count of what `hhy` reads. `docs/limits.md` explains them.
 
+/// Bytes in one source file.
+pub const MAX_SOURCE_BYTES: usize = 256 << 20;
 /// Levels in a syntax tree. Each link of a chain of operators or stages is one.
 pub const MAX_SYNTAX_DEPTH: u32 = 10_000;
 /// Nodes in one file's syntax tree.

@@ -10,6 +10,14 @@ pub struct NodeId(pub u32);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Symbol(pub u32);
 
+impl Symbol {
+    /// The texts of the symbols that every file has, in order.
+    pub(crate) const PREDEFINED: [&str; 3] = ["it", "asset", "asset_bytes"];
+    pub const IT: Symbol = Symbol(0);
+    pub const ASSET: Symbol = Symbol(1);
+    pub const ASSET_BYTES: Symbol = Symbol(2);
+}
+
 /// A sequence of nodes, read with [`Ast::list`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct NodeList {
@@ -169,6 +177,8 @@ pub struct Ast {
     pub(crate) lists: Vec<NodeId>,
     pub(crate) symbol_text: String,
     pub(crate) symbol_ends: Vec<u32>,
+    pub(crate) import_literals: Vec<Symbol>,
+    pub(crate) asset_literals: Vec<Symbol>,
 }
 
 impl Ast {
@@ -224,5 +234,48 @@ impl Ast {
 
     pub fn symbol_count(&self) -> usize {
         self.symbol_ends.len()
+    }
+
+    /// The path of each file import, in source order, repeats included.
+    pub fn import_literals(&self) -> &[Symbol] {
+        &self.import_literals
+    }
+
+    /// The literal of each call `asset("...")` or `asset_bytes("...")`, in source order, repeats included.
+    pub fn asset_literals(&self) -> &[Symbol] {
+        &self.asset_literals
+    }
+
+    /// Visits the direct children of a node in source order.
+    #[inline]
+    pub fn for_each_child(&self, id: NodeId, mut visit: impl FnMut(NodeId)) {
+        use Node::*;
+        let mut each = |ids: &[NodeId]| ids.iter().copied().for_each(&mut visit);
+        match self.node(id) {
+            Null | Bool(_) | Int(_) | Float(_) | Unit(..) | Str(_) | Regex { .. } | BadInt | BadFloat => {}
+            Name(_) | Break | Continue => {}
+            List(list) | Map(list) | Block(list) | ImportStandard(list) => each(self.list(list)),
+            Entry { value: only, .. } | Member { object: only, .. } => each(&[only]),
+            Unary(_, only) | Attempt(only) | Export(only) => each(&[only]),
+            Return(value) => each(value.as_slice()),
+            Pick { exported, local } if exported == local => each(&[exported]),
+            Binary(_, first, second)
+            | Range(first, second)
+            | Assign { target: first, value: second }
+            | Index { object: first, index: second }
+            | Pipe { input: first, stage: second }
+            | Closure { parameter: first, body: second }
+            | Let { name: first, value: second, .. }
+            | Pick { exported: first, local: second }
+            | Arm { condition: first, body: second }
+            | While { condition: first, body: second } => each(&[first, second]),
+            For { variable, iterable, body } => each(&[variable, iterable, body]),
+            Try { body, variable, handler } => each(&[body, variable, handler]),
+            Call { callee, arguments } => [&[callee], self.list(arguments)].into_iter().for_each(each),
+            Import { path, alias } => [&[path], alias.as_slice()].into_iter().for_each(each),
+            Fn { names: list, body: last }
+            | If { arms: list, otherwise: last }
+            | ImportList { picks: list, path: last } => [self.list(list), &[last]].into_iter().for_each(each),
+        }
     }
 }

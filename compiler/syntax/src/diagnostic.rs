@@ -19,3 +19,21 @@ pub struct Diagnostic {
     /// Advice shown below the excerpt.
     pub help: Option<String>,
 }
+
+impl Diagnostic {
+    pub fn new(level: Level, pos: Pos, message: impl Into<String>) -> Self {
+        Diagnostic { level, pos, message: message.into(), help: None }
+    }
+
+    pub fn syntax(pos: Pos, message: impl Into<String>) -> Self {
+        Self::new(Level::Syntax, pos, message)
+    }
+
+    pub fn help(self, help: impl Into<String>) -> Self {
+        Diagnostic { help: Some(help.into()), ..self }
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.level != Level::Warning
+    }
+}

@@ -1,8 +1,17 @@
 //! Lexer, parser, checker, formatter and module graph.
 
+mod advice;
 pub mod ast;
 mod diagnostic;
+mod intern;
+pub mod lexer;
+mod literal;
+mod parser;
 mod project;
+mod strip;
+pub mod token;
 
 pub use diagnostic::{Diagnostic, Level};
 pub use project::{ImportTarget, Module, Project};
+pub use parser::parse;
+pub use strip::strip_comments;
