@@ -2,4 +2,6 @@
 
 mod options;
 
+pub use hhy_core::memory::Metered;
+pub use hhy_core::stack::with_stack;
 pub use options::{Outcome, RunOptions};

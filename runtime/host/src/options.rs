@@ -1,6 +1,7 @@
 //! What a run is given, and how it ends.
 
 use hhy_format::{ModuleId, Pos, RunLimits};
+use hhy_policy::Policy;
 use std::ffi::OsString;
 
 pub struct RunOptions {
@@ -8,6 +9,7 @@ pub struct RunOptions {
     pub limits: RunLimits,
     pub dry_run: bool,
     pub jit: bool,
+    pub policy: Policy,
     /// Put before each module's relative path in errors: the entry's folder as typed, with its final `/`.
     pub path_prefix: String,
     /// The content of each asset, by its index.
