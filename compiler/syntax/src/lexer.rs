@@ -27,8 +27,11 @@ pub fn decode(source: &[u8]) -> Result<&str, Diagnostic> {
         let before = before.strip_prefix(BYTE_ORDER_MARK.as_bytes()).unwrap_or(before);
         let starts = line_starts(before);
         let column = before.len() - starts[starts.len() - 1] + 1;
-        Diagnostic::syntax(Pos { line: starts.len() as u32, column: column as u32 }, "source is not valid UTF-8")
-            .help("save the file again with the encoding UTF-8")
+        Diagnostic::syntax(
+            Pos { line: starts.len() as u32, column: column as u32 },
+            "source is not valid UTF-8",
+        )
+        .help("save the file again with the encoding UTF-8")
     })
 }
 
@@ -294,7 +297,9 @@ impl<'a> Lexer<'a> {
         }
         let help = match self.byte(start + 1) {
             b'*' => "a comment starts with `#` and runs to the end of the line",
-            _ => "a `/` here opens a regex, which must close on the same line; to divide, end the line before with `/`",
+            _ => {
+                "a `/` here opens a regex, which must close on the same line; to divide, end the line before with `/`"
+            }
         };
         self.errors.push(Diagnostic::syntax(pos, "unterminated regex").help(help));
         (Kind::Error, at)
@@ -305,7 +310,8 @@ impl<'a> Lexer<'a> {
     fn unexpected(&mut self, start: usize) -> (Kind, usize) {
         let end = self.text.ceil_char_boundary(start + 1);
         for at in start..end {
-            let mut error = Diagnostic::syntax(self.pos(at), format!("unexpected byte 0x{:02x}", self.byte(at)));
+            let mut error =
+                Diagnostic::syntax(self.pos(at), format!("unexpected byte 0x{:02x}", self.byte(at)));
             if at == start {
                 error.help = crate::advice::for_stray_character(&self.text[..start], &self.text[start..]);
             }

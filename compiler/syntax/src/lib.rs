@@ -12,6 +12,6 @@ mod strip;
 pub mod token;
 
 pub use diagnostic::{Diagnostic, Level};
-pub use project::{ImportTarget, Module, Project};
 pub use parser::parse;
+pub use project::{ImportTarget, Module, Project};
 pub use strip::strip_comments;

@@ -35,6 +35,9 @@ pub trait Engine {
 
     /// [`Fault::locate`]s `fault` at the construct that is running.
     fn locate(&self, cx: &Context, fault: &mut Fault);
+
+    /// Copies `value`, which is or holds Functions, for a `parallel` job. See [`crate::transfer::Packer`].
+    fn snapshot(&self, cx: &Context, value: &Value) -> Result<Box<dyn crate::transfer::Snapshot>>;
 }
 
 /// What all threads of a run share.
@@ -160,6 +163,15 @@ impl Context {
             self.engine.locate(self, &mut fault);
         }
         fault.catch()
+    }
+
+    /// The calls that are active, for a job's [`crate::fault::OUTER_CALLS`].
+    pub fn active_calls(&self) -> Vec<crate::fault::StackEntry> {
+        let mut probe = Fault::from(Reason::Raised(Value::NULL));
+        self.engine.locate(self, &mut probe);
+        let mut calls = probe.into_details().stack;
+        calls.pop();
+        calls
     }
 
     /// The one place where a policy is enforced. Every effect asks here first.

@@ -21,14 +21,31 @@ macro_rules! fail {
 }
 
 #[derive(Debug)]
-pub enum Reason {
+pub enum Reason<V = Value> {
     /// An error that has not been located yet.
     Error(Code, String),
-    Raised(Value),
+    Raised(V),
     Exit(u8),
     OutOfMemory,
     /// An import reached a module with these syntax errors.
     ModuleSyntax(ModuleId, Vec<(Pos, String)>),
+}
+
+impl<V> Reason<V> {
+    pub fn map<W>(self, convert: impl FnOnce(V) -> W) -> Reason<W> {
+        match self {
+            Reason::Error(code, message) => Reason::Error(code, message),
+            Reason::Raised(value) => Reason::Raised(convert(value)),
+            Reason::Exit(status) => Reason::Exit(status),
+            Reason::OutOfMemory => Reason::OutOfMemory,
+            Reason::ModuleSyntax(module, errors) => Reason::ModuleSyntax(module, errors),
+        }
+    }
+}
+
+thread_local! {
+    /// On a `parallel` worker, the calls that were active in its caller. They head each stack made here.
+    pub static OUTER_CALLS: std::cell::RefCell<Vec<StackEntry>> = const { std::cell::RefCell::new(Vec::new()) };
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -134,6 +151,7 @@ impl Fault {
         construct: Construct,
     ) {
         debug_assert!(self.needs_location());
+        OUTER_CALLS.with_borrow(|outer| drop(active.splice(..0, outer.iter().copied())));
         let left = self.0.left.drain(..).rev();
         active.extend(left.map(|(name, own, is_stage)| StackEntry {
             name,

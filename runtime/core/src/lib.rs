@@ -10,6 +10,7 @@ pub mod ops;
 pub mod output;
 pub mod stack;
 pub mod stream;
+pub mod transfer;
 pub mod value;
 
 pub use context::{Callable, Context, Engine, Settings, Visibility};

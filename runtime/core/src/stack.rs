@@ -48,3 +48,9 @@ pub fn check() -> Result<()> {
 pub fn overflow() -> Fault {
     Fault::new(Code::RecursionLimit, "calls or Streams are nested too deeply for the stack (max_recursion)")
 }
+
+/// The stack that a thread needs to run a script under these limits.
+pub fn bytes_for(limits: &hhy_format::RunLimits) -> usize {
+    const BYTES_PER_CALL: u64 = 4 << 10;
+    (64 << 20) + limits.max_recursion.saturating_mul(BYTES_PER_CALL).min(4 << 30) as usize
+}

@@ -28,7 +28,9 @@ impl Parser<'_> {
     pub(super) fn fail_to_close(&mut self, open: Pos, message: &'static str) -> Failed {
         self.fail(message);
         if let Some(error) = self.errors.last_mut().filter(|error| error.pos.line > open.line) {
-            error.help.get_or_insert_with(|| format!("the bracket at {}:{} is still open", open.line, open.column));
+            error
+                .help
+                .get_or_insert_with(|| format!("the bracket at {}:{} is still open", open.line, open.column));
         }
         Failed
     }
@@ -58,7 +60,9 @@ impl Parser<'_> {
         let count = self.ast.nodes.len();
         if count > limits::MAX_SYNTAX_NODES as usize {
             let message = format!("the file has more than {} syntax nodes", limits::MAX_SYNTAX_NODES);
-            self.give_up(Diagnostic::syntax(self.ast.positions[count - 1], message).help("split it into modules"));
+            self.give_up(
+                Diagnostic::syntax(self.ast.positions[count - 1], message).help("split it into modules"),
+            );
         } else if count - first >= limits::MAX_SYNTAX_DEPTH as usize {
             self.check_height(first);
         }

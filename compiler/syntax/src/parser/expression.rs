@@ -113,7 +113,9 @@ impl Parser<'_> {
             operand = match self.kind {
                 Kind::OpenParen => self.call(operand)?,
                 Kind::OpenSquare => self.index(operand)?,
-                _ if self.operator_kind() == Kind::Dot => self.member(operand, "expected member name after `.`")?,
+                _ if self.operator_kind() == Kind::Dot => {
+                    self.member(operand, "expected member name after `.`")?
+                }
                 _ => return Ok(operand),
             };
         }
@@ -195,9 +197,16 @@ impl Parser<'_> {
             Kind::True => Node::Bool(true),
             Kind::False => Node::Bool(false),
             Kind::Null => Node::Null,
-            Kind::OpenParen => return Ok(self.enclosed(Kind::CloseParen, "expected `)` after expression")?.0),
+            Kind::OpenParen => {
+                return Ok(self.enclosed(Kind::CloseParen, "expected `)` after expression")?.0);
+            }
             Kind::OpenSquare => {
-                return self.collection(Node::List, Self::expression, Kind::CloseSquare, "expected `]` after list");
+                return self.collection(
+                    Node::List,
+                    Self::expression,
+                    Kind::CloseSquare,
+                    "expected `]` after list",
+                );
             }
             Kind::OpenBrace => {
                 return self.collection(Node::Map, Self::entry, Kind::CloseBrace, "expected `}` after map");
@@ -214,7 +223,8 @@ impl Parser<'_> {
 
     fn regex(&mut self) -> Node {
         let range = self.token.range();
-        let letters = self.text.as_bytes()[range.clone()].iter().rev().map_while(|&byte| literal::regex_flag(byte));
+        let letters =
+            self.text.as_bytes()[range.clone()].iter().rev().map_while(|&byte| literal::regex_flag(byte));
         let (count, flags) = letters.fold((0, 0), |(count, flags), flag| (count + 1, flags | flag));
         let pattern = self.interner.intern(&mut self.ast, self.text, range.start + 1..range.end - count - 1);
         Node::Regex { pattern, flags }

@@ -20,7 +20,8 @@ impl Parser<'_> {
                 }
                 _ => {}
             }
-            let (first_node, members, column) = (self.ast.nodes.len(), self.pending.len(), self.token.pos.column);
+            let (first_node, members, column) =
+                (self.ast.nodes.len(), self.pending.len(), self.token.pos.column);
             match self.item() {
                 Ok(item) => self.pending.push(item),
                 Err(_) => {
@@ -38,7 +39,8 @@ impl Parser<'_> {
     /// The items after a `{` at `open`, and the `}`.
     #[inline]
     pub(super) fn body(&mut self, open: Pos, depth: usize, unclosed: &'static str) -> Parsed {
-        let items = self.nested(|parser| Ok(parser.within(Place::Statement, |parser| parser.items(depth))))?;
+        let items =
+            self.nested(|parser| Ok(parser.within(Place::Statement, |parser| parser.items(depth))))?;
         self.close(Kind::CloseBrace, open, unclosed)?;
         Ok(self.add(Node::Block(items), open))
     }

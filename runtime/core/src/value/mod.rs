@@ -96,6 +96,10 @@ pub struct Regex {
     pub flags: u8,
 }
 
+/// A value that is not counted, and so may cross threads: what it points to, if anything, is immortal.
+#[derive(Clone, Copy)]
+pub struct Plain(u64, u64);
+
 /// A value taken apart, for `match`.
 pub enum View<'a> {
     Null,
@@ -167,6 +171,17 @@ impl Value {
     #[inline(always)]
     pub fn is_unique(&self) -> bool {
         self.is_heap() && self.count().get() == 1
+    }
+
+    /// How many references a heap object has; 0 for any other value.
+    #[inline]
+    pub fn holders(&self) -> u64 {
+        if self.is_heap() { self.count().get() } else { 0 }
+    }
+
+    #[inline]
+    pub fn as_plain(&self) -> Option<Plain> {
+        (!self.is_heap()).then_some(Plain(self.word, self.data))
     }
 
     /// Moves the value out, leaving null.
@@ -386,6 +401,7 @@ macro_rules! conversions {
     )*};
 }
 conversions! {
+    Plain => |Plain(word, data)| Value::new(word, data),
     bool => Value::bool,
     i64 => Value::int,
     f64 => Value::float,

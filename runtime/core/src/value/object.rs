@@ -55,6 +55,11 @@ pub trait Native: Any {
     /// Shows the cycle collector each value that this holds, once for each count it has on it. Leaving one
     /// out is safe: it is then never collected as part of a cycle.
     fn trace(&self, _visit: &mut dyn FnMut(&Value)) {}
+
+    /// For a copy on another thread: the values that it needs, and how to make it from their copies.
+    fn take_apart(&self) -> Option<(Vec<Value>, crate::transfer::Rebuild)> {
+        None
+    }
 }
 
 /// A compiled function with what it captured.
@@ -149,7 +154,7 @@ impl Value {
     }
 
     #[inline]
-    pub(super) fn as_any_native(&self) -> Option<&dyn Native> {
+    pub(crate) fn as_any_native(&self) -> Option<&dyn Native> {
         let is_native = matches!(self.tag(), tag::NATIVE | tag::NATIVE_FUNCTION);
         // SAFETY: the layout invariant.
         is_native.then(|| unsafe { &**Counted::<Box<dyn Native>>::get(self.data) })

@@ -1,0 +1,99 @@
+//! The callables on Lists, and those that treat a String as a sequence too.
+
+use super::{int, list, text};
+use hhy_core::equality::equal;
+use hhy_core::{Fault, Items, List, Result, Value, fail, ops};
+
+#[inline]
+pub fn length(value: &Value) -> Result<Value> {
+    let length = if let Some(list) = value.as_list() {
+        list.len()
+    } else if let Some(text) = value.as_text() {
+        ops::length(text)
+    } else {
+        value.as_map().ok_or_else(|| Fault::expected("length", "a String, List or Map", value))?.len()
+    };
+    Ok((length as i64).into())
+}
+
+/// Where `wanted` first is: an item's position in a List, or a byte offset in a String.
+#[inline]
+fn find(who: &str, within: &Value, wanted: &Value) -> Result<Option<usize>> {
+    if let Some(within) = within.as_text() {
+        return Ok(find_text(within.as_bytes(), text(who, wanted)?.as_bytes()));
+    }
+    let list = within.as_list().ok_or_else(|| Fault::expected(who, "a String or List", within))?;
+    Ok(match (list.items(), wanted.as_int()) {
+        (Items::Values(items), _) => items.iter().position(|item| equal(item, wanted)),
+        (Items::Ints(items), Some(wanted)) => items.iter().position(|&item| item == wanted),
+        _ => list.iter().position(|item| equal(&item, wanted)),
+    })
+}
+
+/// Jumps between occurrences of the first byte while they are few, as building a searcher costs more than a line.
+#[inline]
+fn find_text(within: &[u8], wanted: &[u8]) -> Option<usize> {
+    let Some(&first) = wanted.first() else { return Some(0) };
+    let starts = &within[..(within.len() + 1).checked_sub(wanted.len())?];
+    for (misses, start) in memchr::memchr_iter(first, starts).enumerate() {
+        if within[start + wanted.len() - 1] == wanted[wanted.len() - 1] && within[start..].starts_with(wanted)
+        {
+            return Some(start);
+        } else if misses > 16 {
+            return memchr::memmem::find(&within[start..], wanted).map(|offset| start + offset);
+        }
+    }
+    None
+}
+
+pub fn contains(within: &Value, wanted: &Value) -> Result<Value> {
+    Ok(find("contains", within, wanted)?.is_some().into())
+}
+
+pub fn index_of(within: &Value, wanted: &Value) -> Result<Value> {
+    let position = find("index_of", within, wanted)?.map(|found| match within.as_text() {
+        Some(text) if !text.is_known_ascii() => text[..found].chars().count(),
+        _ => found,
+    });
+    Ok(position.map(|position| position as i64).into())
+}
+
+pub fn slice(whole: &Value, start: &Value, end: Option<&Value>) -> Result<Value> {
+    let bounds = |len: usize| {
+        let clamp = |position: i64| {
+            (if position < 0 { position + len as i64 } else { position }).clamp(0, len as i64) as usize
+        };
+        let start = clamp(int("slice", start)?);
+        Ok(start..end.map_or(Ok(len), |end| int("slice", end).map(clamp))?.max(start))
+    };
+    if let Some(text) = whole.as_text() {
+        let range: Result<_> = bounds(ops::length(text));
+        let range = range?;
+        let offset = |position| ops::byte_offset(text, position).unwrap_or(text.len());
+        return Ok(text.part(&text[offset(range.start)..offset(range.end)]).into());
+    }
+    let list = whole.as_list().ok_or_else(|| Fault::expected("slice", "a String or List", whole))?;
+    let mut part = List::new();
+    part.extend_from(list, bounds(list.len())?);
+    Ok(part.into())
+}
+
+pub fn concat(args: &mut [Value]) -> Result<Value> {
+    list("concat", &args[0])?;
+    let tail = list("concat", &args[1])?.clone();
+    let mut head = args[0].take().into_list().unwrap_or_default();
+    head.extend_from(&tail, 0..tail.len());
+    Ok(head.into())
+}
+
+pub fn remove_at(args: &mut [Value]) -> Result<Value> {
+    let position = args[1].as_int();
+    match (args[0].as_list_mut(), position) {
+        (Some(list), Some(position)) if (position as usize) < list.len() => list.remove(position as usize),
+        (Some(list), Some(position)) => {
+            fail!(Index, "index {position} is outside a List of length {}", list.len())
+        }
+        _ => fail!(Index, "remove_at expects a List and an Int position in it"),
+    }
+    Ok(args[0].take())
+}
