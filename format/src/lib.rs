@@ -1,5 +1,6 @@
 //! The vocabulary that compiler, loader and runtime share.
 
+pub mod artifact;
 mod callables;
 pub mod code;
 pub mod contract;
@@ -14,4 +15,4 @@ pub use contract::{Capabilities, CoreName};
 pub use error_code::ErrorCode;
 pub use language::{Construct, ModuleId, Pos, Unit, regex_flag};
 pub use mistake::Mistake;
-pub use run_limits::RunLimits;
+pub use run_limits::{ChosenLimits, RunLimits, parse_size};

@@ -12,3 +12,15 @@ pub const COMPILER_STACK_BYTES: usize = 64 << 20;
 pub const MAX_REGISTERS: usize = 60_000;
 /// Bytes in a code image.
 pub const MAX_IMAGE_BYTES: usize = 1 << 30;
+/// Modules in one program, and also its assets.
+pub const MAX_FILES: usize = 100_000;
+/// Bytes in one asset.
+pub const MAX_ASSET_BYTES: usize = 256 << 20;
+/// Bytes in all the sources and assets of one program.
+pub const MAX_PROGRAM_BYTES: usize = 1 << 30;
+/// Bytes in an artifact.
+pub const MAX_ARTIFACT_BYTES: usize = 2 << 30;
+/// Bytes in an artifact's manifest.
+pub const MAX_MANIFEST_BYTES: usize = 8 << 20;
+/// Bytes in a policy, a key or a file of trusted keys.
+pub const MAX_SETTINGS_BYTES: usize = 1 << 20;

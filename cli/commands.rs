@@ -1,0 +1,126 @@
+//! The table of commands, and the way from the command line to one of them.
+
+use crate::failure::{Failure, Status, USAGE};
+use crate::{report, run, usage};
+use clap::error::ErrorKind;
+use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+pub struct Subcommand {
+    pub name: &'static str,
+    /// Adds the description, the arguments and an example.
+    pub define: fn(Command) -> Command,
+    pub execute: fn(&ArgMatches) -> Status,
+}
+
+const COMMANDS: &[Subcommand] = &[
+    Subcommand { name: "run", define: run::define, execute: run::execute },
+    Subcommand { name: "check", define: usage::check, execute: unwired },
+    Subcommand { name: "fmt", define: usage::fmt, execute: unwired },
+    Subcommand { name: "repl", define: usage::repl, execute: unwired },
+    Subcommand { name: "tokens", define: usage::tokens, execute: unwired },
+    Subcommand { name: "ast", define: usage::ast, execute: unwired },
+    Subcommand { name: "contracts", define: usage::contracts, execute: unwired },
+    Subcommand { name: "bytecode", define: usage::bytecode, execute: unwired },
+    Subcommand { name: "profile", define: usage::profile, execute: unwired },
+];
+
+fn unwired(_: &ArgMatches) -> Status {
+    Err(Failure::usage("this command is not built yet"))
+}
+
+impl Subcommand {
+    pub fn command(&self) -> Command {
+        (self.define)(Command::new(self.name).args_override_self(true))
+    }
+}
+
+/// Every command, for help, completions and the man page. A run builds only the one that it needs.
+pub fn whole() -> Command {
+    Command::new("hhy")
+        .about("Precompile HHY scripts, and run them verified")
+        .override_usage("hhy <COMMAND> [OPTIONS] ...\n       hhy FILE [ARG]...")
+        .version(env!("CARGO_PKG_VERSION"))
+        .subcommands(COMMANDS.iter().map(Subcommand::command))
+        .after_help("Examples:\n  hhy build app.hhy\n  hhy run app.hhyc\n  hhy help build")
+}
+
+pub fn dispatch(mut words: Vec<OsString>) -> Status {
+    let is_option = |word: &OsString| word.as_encoded_bytes().starts_with(b"-");
+    let Some(first) = words.first() else {
+        return Err(Failure { status: USAGE, text: whole().render_help().to_string() });
+    };
+    // The commonest line needs no parser.
+    if first == "run" && words.get(1).is_some_and(|word| !is_option(word)) {
+        words.remove(0);
+        return run::plain(words);
+    }
+    if let Some(subcommand) = COMMANDS.iter().find(|subcommand| first == subcommand.name) {
+        let command = subcommand.command().bin_name(format!("hhy {}", subcommand.name));
+        return command
+            .try_get_matches_from(words)
+            .map_or_else(explain, |matches| (subcommand.execute)(&matches));
+    }
+    if is_option(first) || first == "help" {
+        let matches = whole().no_binary_name(true).bin_name("hhy").try_get_matches_from(words);
+        return matches.map_or_else(explain, |_| dispatch(Vec::new()));
+    }
+    let path = Path::new(first);
+    if path.extension().is_some_and(|end| end == "hhy" || end == "hhyc") || path.exists() && !path.is_dir() {
+        return run::plain(words);
+    }
+    Err(Failure::usage(format!(
+        "unknown command `{}`\n\n{}",
+        first.display(),
+        whole().render_help().to_string().trim_end()
+    )))
+}
+
+/// Shows what the parser has to say: help that was asked for, or a mistake.
+fn explain(error: clap::Error) -> Status {
+    let text = error.to_string();
+    match (error.kind(), text.strip_prefix("error: ")) {
+        (ErrorKind::DisplayHelp | ErrorKind::DisplayVersion, _) => report::print(text).map(|()| 0),
+        (_, Some(message)) => Err(Failure::usage(message.trim_end())),
+        (_, None) => Err(Failure { status: USAGE, text }),
+    }
+}
+
+pub fn flag(name: &'static str, help: &'static str) -> Arg {
+    Arg::new(name).long(name).action(ArgAction::SetTrue).help(help)
+}
+
+/// An option that takes a word.
+pub fn option(name: &'static str, value: &'static str, help: &'static str) -> Arg {
+    Arg::new(name).long(name).value_name(value).help(help)
+}
+
+/// An option that takes a path.
+pub fn path_option(name: &'static str, value: &'static str, help: &'static str) -> Arg {
+    option(name, value, help).value_parser(value_parser!(PathBuf))
+}
+
+/// The files that a command works on. Read them with [`files`] or [`one_file`].
+pub fn files_argument(help: &'static str) -> Arg {
+    Arg::new("files")
+        .value_name("FILE")
+        .action(ArgAction::Append)
+        .value_parser(value_parser!(PathBuf))
+        .help(help)
+}
+
+pub fn no_file(command: &str) -> Failure {
+    Failure::usage(format!("`{command}` requires at least one source file"))
+}
+
+pub fn files<'a>(matches: &'a ArgMatches, command: &str) -> Result<Vec<&'a Path>, Failure> {
+    Ok(matches.get_many::<PathBuf>("files").ok_or_else(|| no_file(command))?.map(PathBuf::as_path).collect())
+}
+
+pub fn one_file<'a>(matches: &'a ArgMatches, command: &str) -> Result<&'a Path, Failure> {
+    match files(matches, command)?[..] {
+        [file] => Ok(file),
+        _ => Err(Failure::usage(format!("`{command}` accepts exactly one source file"))),
+    }
+}
