@@ -227,6 +227,22 @@ impl Ast {
         }
     }
 
+    /// The `Name` that a `Let` or a `Fn` declares, with or without `export`.
+    #[inline]
+    pub fn declared_name(&self, item: NodeId) -> Option<NodeId> {
+        match self.node(item) {
+            Node::Let { name, .. } => Some(name),
+            Node::Fn { names, .. } => Some(self.list(names)[0]),
+            Node::Export(declaration) => self.declared_name(declaration),
+            _ => None,
+        }
+    }
+
+    /// The `Name` that an `Export` declares.
+    pub fn exported_name(&self, item: NodeId) -> Option<NodeId> {
+        matches!(self.node(item), Node::Export(_)).then(|| self.declared_name(item)).flatten()
+    }
+
     /// Every node, in the order of its [`NodeId`].
     pub fn nodes(&self) -> &[Node] {
         &self.nodes
