@@ -1,10 +1,62 @@
 //! The callables that reach files, processes, clocks and the network.
+//!
+//! Every effect asks [`hhy_core::Context::permit`] first, and every wait goes through `wait`, which notices a cancellation.
 
-pub fn callable(_builtin: hhy_format::Builtin) -> Option<hhy_core::Callable> {
-    None
+mod arguments;
+mod assets;
+mod cleanup;
+mod dry_run;
+mod environment;
+mod files;
+mod os;
+mod paths;
+mod slots;
+mod timer;
+mod wait;
+
+pub use environment::core_value;
+
+use hhy_core::{Callable, interrupt};
+use hhy_format::{Builtin, RunLimits};
+
+pub fn callable(builtin: Builtin) -> Option<Callable> {
+    Some(match builtin {
+        Builtin::Path => |_, args| paths::path(&args[0]),
+        Builtin::PathJoin => |_, args| paths::path_join(&args[0], &args[1]),
+        Builtin::RequireEnv => |cx, args| environment::require_env(cx, &args[0]),
+        Builtin::Asset => |cx, args| assets::asset(cx, &args[0]),
+        Builtin::AssetBytes => |cx, args| assets::asset_bytes(cx, &args[0]),
+        Builtin::Files => files::list::files,
+        Builtin::ReadText => files::read::read_text,
+        Builtin::ReadBytes => files::read::read_bytes,
+        Builtin::ReadLines => files::lines::read_lines,
+        Builtin::StdinLines => |_, _| Ok(files::lines::stdin_lines()),
+        Builtin::WriteText => files::write::write_text,
+        Builtin::WriteBytes => files::write::write_bytes,
+        Builtin::AppendText => files::write::append_text,
+        Builtin::SaveText => files::write::save_text,
+        Builtin::SaveLines => files::write::save_lines,
+        Builtin::Copy => files::manage::copy,
+        Builtin::Move => files::manage::rename,
+        Builtin::Remove => files::manage::remove,
+        Builtin::Exists => files::manage::exists,
+        Builtin::MakeDir => files::manage::make_dir,
+        _ => return None,
+    })
 }
-pub fn core_value(_cx: &hhy_core::Context, _name: hhy_format::CoreName) -> hhy_core::Result<hhy_core::Value> {
-    hhy_core::fail!(Check, "not built yet")
+
+/// Turns signals into cancellation and starts the `max_runtime` timer. Marks left by an earlier run are cleared.
+pub fn begin_run(limits: &RunLimits) {
+    interrupt::clear(interrupt::CANCELLED | interrupt::TIMED_OUT);
+    cleanup::reopen();
+    os::catch_signals();
+    if let Some(limit) = limits.max_runtime {
+        timer::start(limit);
+    }
 }
-pub fn begin_run(_limits: &hhy_format::RunLimits) {}
-pub fn end_run() {}
+
+/// Stops the children and deletes the temporary files of all threads. It may be called from inside the allocator.
+pub fn end_run() {
+    timer::stop();
+    cleanup::sweep();
+}
