@@ -176,7 +176,14 @@ impl Context {
 
     /// The one place where a policy is enforced. Every effect asks here first.
     pub fn permit(&self, access: Access<'_>) -> Result<()> {
+        self.refuse_if_abandoned()?;
         self.settings.policy.permit(access).map_err(|denial| Fault::new(Code::Permission, denial.to_string()))
+    }
+
+    /// Refuses an effect of a job that has outlasted its cancellation.
+    #[inline]
+    pub fn refuse_if_abandoned(&self) -> Result<()> {
+        if self.job_signals.iter().any(|job| job.is_abandoned()) { Err(cancelled()) } else { Ok(()) }
     }
 
     /// A check point for pulls, waits and long work inside a builtin.

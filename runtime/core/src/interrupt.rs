@@ -1,6 +1,8 @@
 //! One word that running code polls, and that signals, timers and the allocator set.
 
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
+use std::time::{Duration, Instant};
 
 pub const CANCELLED: u32 = 1;
 pub const TIMED_OUT: u32 = 2;
@@ -30,17 +32,31 @@ pub fn clear(bits: u32) -> bool {
 
 /// The cancellation mark of `parallel` jobs. It keeps check points slow until it is dropped.
 #[derive(Debug, Default)]
-pub struct JobSignal(AtomicBool);
+pub struct JobSignal {
+    is_cancelled: AtomicBool,
+    /// When its caller stopped wanting the result.
+    dismissed: OnceLock<Instant>,
+}
 
 impl JobSignal {
     pub fn cancel(&self) {
-        if !self.0.swap(true, Relaxed) {
+        if !self.is_cancelled.swap(true, Relaxed) {
             ATTENTION.fetch_add(CANCELLED_JOB, Relaxed);
         }
     }
 
     pub fn is_cancelled(&self) -> bool {
-        self.0.load(Relaxed)
+        self.is_cancelled.load(Relaxed)
+    }
+
+    /// Cancels the job, and starts the time that it has to clean up in.
+    pub fn dismiss(&self) {
+        self.dismissed.get_or_init(Instant::now);
+        self.cancel();
+    }
+
+    pub fn is_abandoned(&self) -> bool {
+        self.dismissed.get().is_some_and(|since| since.elapsed() > Duration::from_millis(500))
     }
 }
 

@@ -26,8 +26,8 @@ pub fn core_value(cx: &Context, name: CoreName) -> Result<Value> {
     })
 }
 
-fn is_visible(_cx: &Context, _name: &OsStr) -> bool {
-    true
+fn is_visible(cx: &Context, name: &OsStr) -> bool {
+    cx.settings.policy.shows_env(&name.to_string_lossy())
 }
 
 /// The variables that the policy lets a script and its children see.

@@ -56,7 +56,10 @@ impl Drop for Slots {
     fn drop(&mut self) {
         // A Stream in a cycle is freed late, perhaps during another job.
         let Counts { files, jobs } = held();
-        HELD.set(Counts { files: files.saturating_sub(self.0.files), jobs: jobs.saturating_sub(self.0.jobs) });
+        HELD.set(Counts {
+            files: files.saturating_sub(self.0.files),
+            jobs: jobs.saturating_sub(self.0.jobs),
+        });
     }
 }
 

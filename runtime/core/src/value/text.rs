@@ -136,7 +136,21 @@ impl Text {
     }
 
     fn long(text: &str) -> Value {
-        buffer(u64::from(tag::HEAP_STRING) | if text.is_ascii() { ASCII } else { 0 }, &[text.as_bytes()], 0)
+        Self::long_with_room(text, 0)
+    }
+
+    #[inline(always)]
+    fn long_with_room(text: &str, room: usize) -> Value {
+        buffer(
+            u64::from(tag::HEAP_STRING) | if text.is_ascii() { ASCII } else { 0 },
+            &[text.as_bytes()],
+            room,
+        )
+    }
+
+    /// A String to which [`Text::concat`] can add `room` bytes in place, unless it is short.
+    pub fn with_room(text: &str, room: usize) -> Text {
+        if text.len() <= MAX_INLINE { Text::new(text) } else { Text(Self::long_with_room(text, room)) }
     }
 
     /// A String that is neither copied nor counted.

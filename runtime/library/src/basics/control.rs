@@ -27,6 +27,7 @@ pub fn print(
 }
 
 fn write_line(cx: &mut Context, values: &[Value], write: fn(&str) -> Result<()>) -> Result<()> {
+    cx.refuse_if_abandoned()?;
     let line = &mut cx.scratch;
     line.clear();
     for (index, value) in values.iter().enumerate() {

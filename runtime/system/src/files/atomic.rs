@@ -84,7 +84,9 @@ impl<'a> Output<'a> {
         loop {
             match File::options().append(true).create(true).custom_flags(flags).open(name) {
                 Ok(file) => return Ok(Output::new(file, name, None)),
-                Err(error) if is_fifo && error.raw_os_error() == Some(libc::ENXIO) => wait::sleep(cx, wait::SLICE)?,
+                Err(error) if is_fifo && error.raw_os_error() == Some(libc::ENXIO) => {
+                    wait::sleep(cx, wait::SLICE)?
+                }
                 Err(error) => return Err(failure("write", name, error)),
             }
         }
@@ -156,7 +158,9 @@ impl<'a> Output<'a> {
     /// Writes what is left, and puts a replacement in its place.
     pub fn finish(mut self, cx: &mut Context) -> Result<()> {
         self.flush(cx)?;
-        let Some(Replacement { temporary, target, overwrite, _ticket }) = self.replacement else { return Ok(()) };
+        let Some(Replacement { temporary, target, overwrite, _ticket }) = self.replacement else {
+            return Ok(());
+        };
         rustix::io::retry_on_intr(|| rustix::fs::fsync(&self.file))
             .map_err(|error| failure("write", self.name, error))?;
         cx.refuse_if_abandoned()?;

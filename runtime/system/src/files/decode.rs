@@ -46,12 +46,15 @@ impl TextInput {
         let is_sound = match &mut self.decoder {
             Some(decoder) => {
                 text.reserve(decoder.max_utf8_buffer_length_without_replacement(count).unwrap_or_default());
-                decoder.decode_to_string_without_replacement(bytes, text, count == 0).0 == DecoderResult::InputEmpty
+                decoder.decode_to_string_without_replacement(bytes, text, count == 0).0
+                    == DecoderResult::InputEmpty
             }
             None => {
                 let whole = if count == 0 { bytes.len() } else { end_of_whole_characters(bytes) };
                 let checked = simdutf8::basic::from_utf8(&bytes[..whole]);
-                text.push_str(checked.unwrap_or_else(|_| bytes.utf8_chunks().next().map_or("", |it| it.valid())));
+                text.push_str(
+                    checked.unwrap_or_else(|_| bytes.utf8_chunks().next().map_or("", |it| it.valid())),
+                );
                 let is_sound = checked.is_ok();
                 self.carried = bytes.len() - whole;
                 self.bytes.copy_within(whole..whole + self.carried, 0);
@@ -74,7 +77,10 @@ impl TextInput {
         } else {
             "give its encoding, as in {encoding: \"windows-1252\"}, \"gbk\" or \"utf-16le\""
         };
-        Fault::new(Code::Utf8, format!("line {line} of {} is not valid {encoding}; {remedy}", self.input.name))
+        Fault::new(
+            Code::Utf8,
+            format!("line {line} of {} is not valid {encoding}; {remedy}", self.input.name),
+        )
     }
 }
 

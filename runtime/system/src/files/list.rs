@@ -74,7 +74,8 @@ impl Source for Listing {
             let is_followed = kind.is_symlink() && self.follow_links;
             let is_match = self.glob.matches(positions, &name)
                 && !(name.starts_with(TEMPORARY_PREFIX) && cleanup::is_temporary((*name).as_ref()));
-            let inside = if kind.is_dir() || is_followed { self.glob.enter(positions, &name) } else { Vec::new() };
+            let inside =
+                if kind.is_dir() || is_followed { self.glob.enter(positions, &name) } else { Vec::new() };
             if !is_match && inside.is_empty() {
                 continue;
             } else if !is_match && !self.follow_links {

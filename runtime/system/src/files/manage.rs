@@ -40,7 +40,8 @@ impl<'a> Transfer<'a> {
         let _slots = Slots::files(cx, 2)?;
         let input = Input::open(cx, self.source)?;
         let mode = input.regular().map(|(_, metadata)| metadata.mode());
-        let mut output = Output::replacing(cx, self.target, Placement { overwrite, create_parents: false, mode })?;
+        let mut output =
+            Output::replacing(cx, self.target, Placement { overwrite, create_parents: false, mode })?;
         let mut block = input.buffer();
         while let count @ 1.. = input.read(cx, &mut block)? {
             cx.check()?;
@@ -74,8 +75,7 @@ pub fn copy(cx: &mut Context, args: &mut [Value]) -> Result<Value> {
 
 pub fn rename(cx: &mut Context, args: &mut [Value]) -> Result<Value> {
     let transfer @ Transfer { source, target, .. } = Transfer::new("move", args)?;
-    permit_entry(cx, source)?;
-    permit_entry(cx, target)?;
+    cx.permit(Access::Write(source.as_ref()))?;
     if let Some(overwrite) = transfer.plan(cx)? {
         match transfer.rename(overwrite) {
             Ok(()) => {}
@@ -96,15 +96,9 @@ fn is_file_or_link_to_one(path: &str) -> bool {
     fs::metadata(path).is_ok_and(|metadata| metadata.is_file())
 }
 
-/// Asks to change the directory entry `path` itself, and not what a link there leads to.
-fn permit_entry(cx: &Context, path: &str) -> Result<()> {
-    cx.permit(Access::Write(path.as_ref()))
-}
-
 pub fn remove(cx: &mut Context, args: &mut [Value]) -> Result<Value> {
     let path = arguments::path("remove", &args[0])?;
-    permit_entry(cx, path)?;
-    if !dry_run::describe(cx, &[("target", path)])? {
+    if may_write(cx, path)? {
         let is_directory = fs::symlink_metadata(path).is_ok_and(|metadata| metadata.is_dir());
         let removed = if is_directory { fs::remove_dir(path) } else { fs::remove_file(path) };
         removed.map_err(|error| failure("remove", path, error))?;

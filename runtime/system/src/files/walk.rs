@@ -70,7 +70,13 @@ impl<T> Walk<T> {
             self.path.push(b'/');
         }
         self.directory = None;
-        self.levels.push(Level { names, entries: entries.into_iter(), next_name: 0, prefix: self.path.len(), note });
+        self.levels.push(Level {
+            names,
+            entries: entries.into_iter(),
+            next_name: 0,
+            prefix: self.path.len(),
+            note,
+        });
         Ok(())
     }
 

@@ -23,7 +23,13 @@ fn placement(who: &str, options: Option<&Value>) -> Result<Placement> {
     })
 }
 
-fn replace(cx: &mut Context, who: &str, target: &Value, bytes: &[u8], options: Option<&Value>) -> Result<Value> {
+fn replace(
+    cx: &mut Context,
+    who: &str,
+    target: &Value,
+    bytes: &[u8],
+    options: Option<&Value>,
+) -> Result<Value> {
     let (name, placement) = (arguments::path(who, target)?, placement(who, options)?);
     if may_write(cx, name)? {
         let _slot = Slots::files(cx, 1)?;
@@ -39,7 +45,8 @@ pub fn write_text(cx: &mut Context, args: &mut [Value]) -> Result<Value> {
 }
 
 pub fn write_bytes(cx: &mut Context, args: &mut [Value]) -> Result<Value> {
-    let bytes = args[1].as_buffer().ok_or_else(|| Fault::expected("write_bytes", "a BytesBuffer", &args[1]))?;
+    let bytes =
+        args[1].as_buffer().ok_or_else(|| Fault::expected("write_bytes", "a BytesBuffer", &args[1]))?;
     replace(cx, "write_bytes", &args[0], bytes, args.get(2))
 }
 
