@@ -170,6 +170,17 @@ pub enum Node {
     Continue,
 }
 
+impl Node {
+    /// Whether it is an item other than a bare expression.
+    pub fn is_statement(self) -> bool {
+        use Node::*;
+        matches!(
+            self,
+            Let { .. } | Fn { .. } | Export(_) | Import { .. } | ImportList { .. } | ImportStandard(_)
+        ) || matches!(self, If { .. } | For { .. } | While { .. } | Try { .. } | Return(_) | Break | Continue)
+    }
+}
+
 #[derive(Debug, Default)]
 pub struct Ast {
     pub(crate) nodes: Vec<Node>,
@@ -179,6 +190,8 @@ pub struct Ast {
     pub(crate) symbol_ends: Vec<u32>,
     pub(crate) import_literals: Vec<Symbol>,
     pub(crate) asset_literals: Vec<Symbol>,
+    /// The `Entry` nodes whose key is written as a string, in order.
+    pub(crate) quoted_keys: Vec<NodeId>,
 }
 
 impl Ast {
@@ -241,6 +254,23 @@ impl Ast {
     /// The `Name` that an `Export` declares.
     pub fn exported_name(&self, item: NodeId) -> Option<NodeId> {
         matches!(self.node(item), Node::Export(_)).then(|| self.declared_name(item)).flatten()
+    }
+
+    /// The callee and written arguments of a `Call`, or of a stage in any form.
+    #[inline]
+    pub fn call_parts(&self, id: NodeId) -> (NodeId, &[NodeId]) {
+        match self.node(id) {
+            Node::Call { callee, arguments } => (callee, self.list(arguments)),
+            _ => (id, &[]),
+        }
+    }
+
+    /// The exported and the local `Name` of each `Pick`.
+    pub fn picks(&self, picks: NodeList) -> impl Iterator<Item = (NodeId, NodeId)> {
+        self.list(picks).iter().map(|&pick| match self.node(pick) {
+            Node::Pick { exported, local } => (exported, local),
+            other => unreachable!("the parser puts a pick here, not {other:?}"),
+        })
     }
 
     /// Every node, in the order of its [`NodeId`].

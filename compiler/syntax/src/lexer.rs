@@ -1,8 +1,8 @@
 //! Turns source text into tokens, one at a time.
 
 use crate::diagnostic::Diagnostic;
-use crate::literal;
 use crate::token::{self, Kind, Token};
+use crate::{advice, literal};
 use hhy_format::{Pos, limits};
 
 pub const BYTE_ORDER_MARK: &str = "\u{feff}";
@@ -295,12 +295,7 @@ impl<'a> Lexer<'a> {
             }
             at += 1;
         }
-        let help = match self.byte(start + 1) {
-            b'*' => "a comment starts with `#` and runs to the end of the line",
-            _ => {
-                "a `/` here opens a regex, which must close on the same line; to divide, end the line before with `/`"
-            }
-        };
+        let help = advice::for_open_regex(&self.text[..start], &self.text[start + 1..]);
         self.errors.push(Diagnostic::syntax(pos, "unterminated regex").help(help));
         (Kind::Error, at)
     }
@@ -313,7 +308,7 @@ impl<'a> Lexer<'a> {
             let mut error =
                 Diagnostic::syntax(self.pos(at), format!("unexpected byte 0x{:02x}", self.byte(at)));
             if at == start {
-                error.help = crate::advice::for_stray_character(&self.text[..start], &self.text[start..]);
+                error.help = advice::for_stray_character(&self.text[..start], &self.text[start..]);
             }
             self.errors.push(error);
         }

@@ -145,3 +145,15 @@ pub(crate) fn regex_flag(byte: u8) -> Option<u8> {
         _ => None,
     }
 }
+
+/// A string literal with this value.
+pub(crate) fn quote(value: &str) -> String {
+    let mut literal = String::from('"');
+    for character in value.chars() {
+        match b"\\\"nrtbf0".iter().find(|&&letter| escaped(letter) == Some(character)) {
+            Some(&letter) => literal.extend(['\\', char::from(letter)]),
+            None => literal.push(character),
+        }
+    }
+    literal + "\""
+}

@@ -90,7 +90,13 @@ impl Evaluator {
     ) -> Evaluated {
         let Node::Call { callee, arguments } = env.ast.node(id) else { unreachable!("the node is a call") };
         let (site, arguments) = (env.site(id, Construct::Call), env.ast.list(arguments));
-        let function = self.evaluate(cx, env, callee)?;
+        let function = match env.ast.node(callee) {
+            // Called, the name means the built-in itself and not the Stream that it gives when bare.
+            Node::Name(_) if is_builtin(env, callee, Builtin::Processes) => {
+                Value::builtin(Builtin::Processes)
+            }
+            _ => self.evaluate(cx, env, callee)?,
+        };
         if let (None, Some(path)) = (&piped, asset_literal(env, callee, arguments)) {
             let index = self.modules.borrow()[env.module as usize].0.assets.get(&path).copied();
             let index =
@@ -183,4 +189,9 @@ fn asset_literal(env: &Env, callee: NodeId, arguments: &[NodeId]) -> Option<Symb
     };
     let Node::Str(path) = env.ast.node(only) else { return None };
     env.scope.find(env.text(callee)).is_none().then_some(path)
+}
+
+/// Whether the `Name` node `name` means `builtin` now.
+fn is_builtin(env: &Env, name: NodeId, builtin: Builtin) -> bool {
+    env.text(name) == builtin.name() && env.scope.find(builtin.name()).is_none()
 }

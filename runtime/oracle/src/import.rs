@@ -43,10 +43,7 @@ impl Evaluator {
             }
             Node::ImportList { path, picks } => {
                 let exports = self.exports(cx, env, path)?;
-                for &pick in env.ast.list(picks) {
-                    let Node::Pick { exported, local } = env.ast.node(pick) else {
-                        unreachable!("it is a pick")
-                    };
+                for (exported, local) in env.ast.picks(picks) {
                     let name = env.text(exported);
                     let value = exports.as_map().and_then(|exports| exports.field(name));
                     env.scope.declare(

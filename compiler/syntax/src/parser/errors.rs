@@ -1,6 +1,7 @@
 //! Reporting syntax errors, carrying on after them, and the size limits.
 
 use super::{Failed, Parser, braces};
+use crate::advice;
 use crate::ast::NodeId;
 use crate::diagnostic::Diagnostic;
 use crate::token::Kind;
@@ -15,12 +16,14 @@ impl Parser<'_> {
         if self.gave_up || self.errors.last().is_some_and(|last| last.pos == pos) {
             return Failed;
         }
+        let (before, rest) = self.text.split_at(self.token.range().start);
+        let help = advice::for_syntax_error(message, before, rest, self.kind);
         let kind = self.kind.name();
         let message = match self.kind {
             Kind::Newline | Kind::Eof => format!("{message}; found {kind}"),
             _ => format!("{message}; found {kind} `{}`", &self.text[self.token.range()]),
         };
-        self.errors.push(Diagnostic::syntax(pos, message));
+        self.errors.push(Diagnostic { help: help.map(String::from), ..Diagnostic::syntax(pos, message) });
         Failed
     }
 

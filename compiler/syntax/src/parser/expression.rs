@@ -246,6 +246,7 @@ impl Parser<'_> {
     }
 
     fn entry(&mut self) -> Parsed {
+        let is_quoted = self.kind == Kind::Str;
         let key = match self.kind {
             Kind::Str => self.string_symbol(),
             kind if kind.is_word() => self.word_symbol(),
@@ -255,7 +256,11 @@ impl Parser<'_> {
         self.expect(Kind::Colon, "expected `:` after map key")?;
         self.skip_newlines();
         let value = self.expression()?;
-        Ok(self.add(Node::Entry { key, value }, pos))
+        let entry = self.add(Node::Entry { key, value }, pos);
+        if is_quoted {
+            self.ast.quoted_keys.push(entry);
+        }
+        Ok(entry)
     }
 
     fn stage(&mut self) -> Parsed {
