@@ -1,0 +1,1 @@
+"""Runs fresh processes side by side, and reports what they cost."""

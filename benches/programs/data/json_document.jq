@@ -1,0 +1,1 @@
+input | .events | "\(length) \(map(select(.millis > 900).user.id) | add)"
