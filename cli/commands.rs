@@ -1,7 +1,7 @@
 //! The table of commands, and the way from the command line to one of them.
 
 use crate::failure::{Failure, Status, USAGE};
-use crate::{report, run, usage};
+use crate::{report, run, tools, usage};
 use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use std::ffi::OsString;
@@ -16,12 +16,12 @@ pub struct Subcommand {
 
 const COMMANDS: &[Subcommand] = &[
     Subcommand { name: "run", define: run::define, execute: run::execute },
-    Subcommand { name: "check", define: usage::check, execute: unwired },
-    Subcommand { name: "fmt", define: usage::fmt, execute: unwired },
-    Subcommand { name: "repl", define: usage::repl, execute: unwired },
-    Subcommand { name: "tokens", define: usage::tokens, execute: unwired },
-    Subcommand { name: "ast", define: usage::ast, execute: unwired },
-    Subcommand { name: "contracts", define: usage::contracts, execute: unwired },
+    Subcommand { name: "check", define: usage::check, execute: tools::check::execute },
+    Subcommand { name: "fmt", define: usage::fmt, execute: tools::fmt::execute },
+    Subcommand { name: "repl", define: usage::repl, execute: tools::repl::execute },
+    Subcommand { name: "tokens", define: usage::tokens, execute: tools::listing::tokens },
+    Subcommand { name: "ast", define: usage::ast, execute: tools::listing::ast },
+    Subcommand { name: "contracts", define: usage::contracts, execute: tools::contracts::execute },
     Subcommand { name: "bytecode", define: usage::bytecode, execute: unwired },
     Subcommand { name: "profile", define: usage::profile, execute: unwired },
 ];

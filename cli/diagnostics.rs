@@ -1,17 +1,131 @@
-//! Renders diagnostics and uncaught errors.
+//! Renders diagnostics and uncaught errors for standard error.
 
-use hhy_format::Pos;
+use hhy_format::{ModuleId, Pos};
+use hhy_project::Program;
+use hhy_store::Sources;
+use hhy_syntax::lexer::{BYTE_ORDER_MARK, line_starts};
 use hhy_syntax::{Diagnostic, Level};
+use std::io::IsTerminal;
+use std::sync::LazyLock;
+use unicode_width::UnicodeWidthChar;
 
-pub fn render(path: &str, source: Option<&[u8]>, diagnostic: &Diagnostic) -> String {
-    let level = match diagnostic.level {
-        Level::Syntax => "error",
-        Level::Check => "check error",
-        Level::Warning => "warning",
-    };
-    layout(path, source, diagnostic.pos, level, &diagnostic.message, diagnostic.help.as_deref())
+/// An excerpt shows at most this many bytes on each side of the caret.
+const EXCERPT_REACH: usize = 100;
+
+const BOLD: &str = "1";
+const RED: &str = "1;31";
+const YELLOW: &str = "1;33";
+const CYAN: &str = "1;36";
+const FAINT: &str = "2";
+
+static USES_COLOUR: LazyLock<bool> = LazyLock::new(|| {
+    std::io::stderr().is_terminal()
+        && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+        && std::env::var_os("TERM").is_none_or(|name| name != "dumb")
+});
+
+fn paint(style: &str, text: &str) -> String {
+    if *USES_COLOUR { format!("\x1b[{style}m{text}\x1b[0m") } else { text.into() }
 }
 
+/// A file that diagnostics point into. An artifact may lack its source.
+struct File<'a> {
+    path: &'a str,
+    source: &'a [u8],
+    line_starts: Vec<usize>,
+}
+
+impl<'a> File<'a> {
+    fn new(path: &'a str, source: Option<&'a [u8]>) -> Self {
+        let source = source.unwrap_or_default();
+        let source = source.strip_prefix(BYTE_ORDER_MARK.as_bytes()).unwrap_or(source);
+        File { path, source, line_starts: if source.is_empty() { Vec::new() } else { line_starts(source) } }
+    }
+
+    fn diagnostic(&self, diagnostic: &Diagnostic) -> String {
+        let (level, style) = match diagnostic.level {
+            Level::Syntax => ("error", RED),
+            Level::Check => ("check error", RED),
+            Level::Warning => ("warning", YELLOW),
+        };
+        self.report(diagnostic.pos, (level, style), &diagnostic.message, diagnostic.help.as_deref())
+    }
+
+    fn report(&self, pos: Pos, (level, style): (&str, &str), message: &str, help: Option<&str>) -> String {
+        let place = paint(BOLD, &format!("{}:{}:{}:", self.path, pos.line, pos.column));
+        let mut text = format!("{place} {} {message}\n", paint(style, &format!("{level}:")));
+        if let Some((line, margin)) = self.excerpt(pos) {
+            text += &format!("  {line}\n  {margin}{}\n", paint(style, "^"));
+        }
+        if let Some(help) = help {
+            text += &format!("  {} {help}\n", paint(CYAN, "help:"));
+        }
+        text
+    }
+
+    /// The line at `pos`, and the blanks that put a caret under it.
+    fn excerpt(&self, pos: Pos) -> Option<(String, String)> {
+        let index = (pos.line as usize).checked_sub(1)?;
+        let end = self.line_starts.get(index + 1).copied().unwrap_or(self.source.len());
+        let line = &self.source[*self.line_starts.get(index)?..end];
+        let (before, rest) = line.split_at((pos.column as usize).saturating_sub(1).min(line.len()));
+        let continues_character = |byte: &u8| byte & 0xc0 == 0x80;
+        // Each byte of a stray character has an error, and the first has shown it.
+        if rest.first().is_some_and(continues_character) && before.last().is_some_and(|byte| !byte.is_ascii())
+        {
+            return None;
+        }
+        let shown_before = visible(&before[before.len().saturating_sub(EXCERPT_REACH)..]);
+        let shown_before = match before.len() > EXCERPT_REACH {
+            true => format!("...{}", shown_before.trim_start_matches(char::REPLACEMENT_CHARACTER)),
+            false => shown_before,
+        };
+        let shown_rest = match rest.split_at_checked(EXCERPT_REACH) {
+            Some((head, tail)) if tail.len() > "...".len() => {
+                format!("{}...", visible(head).trim_end_matches(char::REPLACEMENT_CHARACTER))
+            }
+            _ => visible(rest.trim_ascii_end()),
+        };
+        let blank = |it: char| if it == '\t' { "\t".into() } else { " ".repeat(it.width().unwrap_or(1)) };
+        let margin = shown_before.chars().map(blank).collect();
+        Some((format!("{shown_before}{shown_rest}").trim_end().into(), margin))
+    }
+}
+
+/// Source text in which nothing can act on a terminal.
+fn visible(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).replace(|it: char| it.is_control() && it != '\t', "\u{fffd}")
+}
+
+/// The diagnostics of one file.
+pub fn render_all<'a>(
+    path: &str,
+    source: Option<&[u8]>,
+    diagnostics: impl IntoIterator<Item = &'a Diagnostic>,
+) -> String {
+    let file = File::new(path, source);
+    diagnostics.into_iter().map(|diagnostic| file.diagnostic(diagnostic)).collect()
+}
+
+pub fn render(path: &str, source: Option<&[u8]>, diagnostic: &Diagnostic) -> String {
+    render_all(path, source, [diagnostic])
+}
+
+/// What [`hhy_syntax::check`] found. `prefix` is the entry script's folder as typed.
+pub fn render_findings(prefix: &str, sources: &Sources, findings: &[(ModuleId, Diagnostic)]) -> String {
+    let of_module = |findings: &[(ModuleId, Diagnostic)]| {
+        let module = findings[0].0 as usize;
+        let path = shown_path(prefix, &sources.graph.modules[module].path);
+        render_all(&path, Some(sources.modules[module].bytes()), findings.iter().map(|(_, found)| found))
+    };
+    findings.chunk_by(|one, next| one.0 == next.0).map(of_module).collect()
+}
+
+pub fn shown_path(prefix: &str, module_path: &str) -> String {
+    if module_path.starts_with('/') { module_path.into() } else { format!("{prefix}{module_path}") }
+}
+
+/// `stack` is an Error's: the calls, outermost first, and last the construct at `pos`.
 pub fn render_uncaught(
     path: &str,
     source: Option<&[u8]>,
@@ -20,25 +134,19 @@ pub fn render_uncaught(
     help: Option<&str>,
     stack: &[String],
 ) -> String {
-    let calls: String = stack.iter().map(|entry| format!("  at {entry}\n")).collect();
-    layout(path, source, pos, "runtime error", payload, help) + &calls
+    let mut text = File::new(path, source).report(pos, ("runtime error", RED), payload, help);
+    let calls = stack.split_last().map_or(stack, |(_, calls)| calls);
+    for repeats in calls.chunk_by(|one, next| one == next).rev() {
+        let times = if repeats.len() > 1 { format!(" ({} times)", repeats.len()) } else { String::new() };
+        text += &format!("  {}\n", paint(FAINT, &format!("at {}{times}", repeats[0])));
+    }
+    text
 }
 
-fn layout(
-    path: &str,
-    source: Option<&[u8]>,
-    pos: Pos,
-    level: &str,
-    message: &str,
-    help: Option<&str>,
-) -> String {
-    let mut text = format!("{path}:{}:{}: {level}: {message}\n", pos.line, pos.column);
-    let index = (pos.line as usize).checked_sub(1);
-    if let Some(line) =
-        source.zip(index).and_then(|(source, index)| source.split(|&byte| byte == b'\n').nth(index))
-    {
-        let indent = " ".repeat((pos.column as usize).saturating_sub(1).min(line.len()));
-        text += &format!("  {}\n  {indent}^\n", String::from_utf8_lossy(line).trim_end());
-    }
-    text + &help.map_or_else(String::new, |help| format!("  help: {help}\n"))
+/// Advice for an uncaught error whose cause the sources show, such as a misspelt name.
+/// `outer_names` are variables that are declared outside them.
+pub fn explain(sources: &Sources, module: ModuleId, pos: Pos, outer_names: &[&str]) -> Option<String> {
+    crate::with_compiler_stack(|| {
+        hhy_syntax::explain(&Program::from_sources(sources.clone()).project, module, pos, outer_names)
+    })
 }

@@ -6,6 +6,7 @@ mod failure;
 mod launch;
 mod report;
 mod run;
+mod tools;
 mod usage;
 
 use std::process::ExitCode;

@@ -1,5 +1,6 @@
 //! Help for misspellings, and for mistakes that come from the habits of other languages.
 
+use crate::lexer::is_name_part;
 use crate::token::Kind;
 use hhy_format::{Builtin, CoreName};
 
@@ -80,7 +81,6 @@ pub(crate) fn for_syntax_error(
 ) -> Option<&'static str> {
     use Kind::*;
     let line = last_line(before);
-    let is_name_part = |character: char| character.is_ascii_alphanumeric() || character == '_';
     let last_word = line.rsplit(|character| !is_name_part(character)).next().unwrap_or_default();
     let after = |ending: &str| line.ends_with(ending);
     let ends_statement = expected == "expected end of statement";

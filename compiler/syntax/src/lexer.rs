@@ -316,6 +316,37 @@ impl<'a> Lexer<'a> {
     }
 }
 
+/// Tells, line by line, whether an interactive input is unfinished.
+#[derive(Default)]
+pub struct Continuation {
+    brackets: Vec<Bracket>,
+    previous: Option<Kind>,
+}
+
+impl Continuation {
+    /// Whether a bracket is open after `line`, or the last token so far is `|>`.
+    pub fn goes_on_after(&mut self, line: &str) -> bool {
+        let mut lexer = Lexer::new(line);
+        lexer.brackets = std::mem::take(&mut self.brackets);
+        lexer.previous = self.previous.unwrap_or(Kind::Newline);
+        lexer.first_break = Pos { line: 1, column: 1 };
+        lexer.previous_end = usize::MAX;
+        loop {
+            match lexer.next_with_trivia().kind {
+                Kind::Eof => break,
+                Kind::Newline | Kind::Comment => {}
+                kind => self.previous = Some(kind),
+            }
+        }
+        self.brackets = lexer.brackets;
+        !self.brackets.is_empty() || self.previous == Some(Kind::Pipe)
+    }
+}
+
+pub fn is_name_part(character: char) -> bool {
+    u8::try_from(character).is_ok_and(|byte| IS_NAME_BYTE[usize::from(byte)])
+}
+
 #[inline]
 pub(crate) fn comment_end(source: &[u8], start: usize) -> usize {
     memchr::memchr2(b'\n', b'\r', &source[start..]).map_or(source.len(), |len| start + len)

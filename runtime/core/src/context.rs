@@ -41,6 +41,7 @@ pub trait Engine {
 }
 
 /// What all threads of a run share.
+#[derive(Clone)]
 pub struct Settings {
     pub limits: RunLimits,
     pub dry_run: bool,

@@ -1,10 +1,12 @@
 //! Wires an engine to the library and runs a program to its outcome.
 
 mod options;
+mod session;
 
 pub use hhy_core::memory::Metered;
 pub use hhy_core::stack::with_stack;
 pub use options::{Outcome, RunOptions};
+pub use session::Session;
 
 use hhy_core::fault::{Details, Reason, exit_status};
 use hhy_core::{Callable, Code, Fault, Result, Settings, display, memory, output};

@@ -52,9 +52,13 @@ impl Session {
         finish_body(self.evaluator.items(&mut self.cx, &env, env.ast.root()))
     }
 
-    /// The variables declared so far, in no particular order.
-    pub fn variables(&self) -> Vec<(&'static str, Value)> {
-        self.scope.variables()
+    /// The names declared so far, sorted.
+    pub fn variable_names(&self) -> Vec<&'static str> {
+        self.scope.names()
+    }
+
+    pub fn variable(&self, name: &str) -> Option<Value> {
+        self.scope.find(name).map(|variable| variable.cell().get())
     }
 }
 

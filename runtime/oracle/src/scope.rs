@@ -84,8 +84,9 @@ impl Scope {
         self.chain().for_each(|content| content.in_snapshot.set(true));
     }
 
-    pub fn variables(&self) -> Vec<(&'static str, Value)> {
-        let variables = self.content().variables.borrow();
-        variables.iter().map(|(name, variable)| (*name, variable.cell().get())).collect()
+    pub fn names(&self) -> Vec<&'static str> {
+        let mut names: Vec<_> = self.content().variables.borrow().keys().copied().collect();
+        names.sort_unstable();
+        names
     }
 }

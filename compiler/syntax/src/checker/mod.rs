@@ -21,7 +21,7 @@ pub fn check(project: &Project) -> Vec<(ModuleId, Diagnostic)> {
     let links = Links::new(project);
     let of_module = |(id, module): (ModuleId, &Module)| {
         let mut diagnostics = match &module.syntax {
-            Ok(ast) => Checker::run(&links, id, ast, None).diagnostics,
+            Ok(ast) => Checker::run(&links, id, ast, None, &[]).diagnostics,
             Err(errors) => errors.clone(),
         };
         diagnostics.sort_by_key(|diagnostic| diagnostic.pos);
@@ -31,9 +31,10 @@ pub fn check(project: &Project) -> Vec<(ModuleId, Diagnostic)> {
 }
 
 /// Advice for a run-time error at `pos`, if the text alone shows its cause. Needs the stack of [`check`].
-pub fn explain(project: &Project, module: ModuleId, pos: Pos) -> Option<String> {
+/// `outer_names` are variables from outside the project, such as those of a REPL's earlier inputs.
+pub fn explain(project: &Project, module: ModuleId, pos: Pos, outer_names: &[&str]) -> Option<String> {
     let ast = project.modules.get(module as usize)?.syntax.as_ref().ok()?;
-    Checker::run(&Links::new(project), module, ast, Some(pos)).explanation
+    Checker::run(&Links::new(project), module, ast, Some(pos), outer_names).explanation
 }
 
 struct Checker<'a> {
@@ -50,10 +51,17 @@ struct Checker<'a> {
     /// The position of the run-time error that [`explain`] was asked about.
     explaining: Option<Pos>,
     explanation: Option<String>,
+    outer_names: &'a [&'a str],
 }
 
 impl<'a> Checker<'a> {
-    fn run(links: &'a Links<'a>, module: ModuleId, ast: &'a Ast, explaining: Option<Pos>) -> Self {
+    fn run(
+        links: &'a Links<'a>,
+        module: ModuleId,
+        ast: &'a Ast,
+        explaining: Option<Pos>,
+        outer_names: &'a [&'a str],
+    ) -> Self {
         let mut checker = Checker {
             links,
             module,
@@ -65,6 +73,7 @@ impl<'a> Checker<'a> {
             diagnostics: Vec::new(),
             explaining,
             explanation: None,
+            outer_names,
         };
         checker.block(ast.root());
         checker

@@ -93,7 +93,7 @@ impl Checker<'_> {
 
     pub(super) fn read_as(&mut self, id: NodeId, symbol: Symbol, meaning: Meaning) {
         match meaning {
-            Meaning::Undefined => {
+            Meaning::Undefined if !self.outer_names.contains(&self.ast.text(symbol)) => {
                 self.error(id, "use of undefined name");
                 self.advise(id, |checker| checker.advice_for_undefined(symbol));
             }
@@ -125,11 +125,15 @@ impl Checker<'_> {
         }
     }
 
+    fn visible_names(&self) -> impl Iterator<Item = &str> {
+        self.scopes.symbols().map(|symbol| self.ast.text(symbol)).chain(self.outer_names.iter().copied())
+    }
+
     fn advice_for_undefined(&self, symbol: Symbol) -> Option<String> {
         if let Some((_, later)) = self.scopes.all(symbol).next() {
             return Some(format!("it is declared only later, on line {}", self.ast.pos(later.name).line));
         }
-        advice::for_undefined_name(self.ast.text(symbol), self.scopes.symbols().map(|it| self.ast.text(it)))
+        advice::for_undefined_name(self.ast.text(symbol), self.visible_names())
     }
 
     #[inline]
@@ -150,7 +154,7 @@ impl Checker<'_> {
         let Some((_, binding)) = self.scopes.reachable(symbol).next() else {
             self.error(target, "assignment to undefined name");
             return self.advise(assignment, |checker| {
-                let similar = advice::nearest(name, checker.scopes.symbols().map(|it| checker.ast.text(it)));
+                let similar = advice::nearest(name, checker.visible_names());
                 Some(similar.unwrap_or_else(|| format!("declare it first: `let mut {name} = ...`")))
             });
         };

@@ -1,0 +1,92 @@
+//! `hhy check`.
+
+use super::last_failure;
+use crate::commands::files;
+use crate::failure::{self, Failure, REFUSED, Status, tell};
+use crate::{diagnostics, report, with_compiler_stack};
+use clap::ArgMatches;
+use hhy_format::{ModuleId, Pos};
+use hhy_project::Program;
+use hhy_store::{Script, Sources};
+use hhy_syntax::{Diagnostic, Level};
+use serde_json::{Value, json};
+use std::path::Path;
+
+pub fn execute(matches: &ArgMatches) -> Status {
+    let (wants_json, paths) = (report::wants_json(matches)?, files(matches, "check")?.into_iter());
+    if !wants_json {
+        return Ok(last_failure(paths.map(|path| failure::report(check_as_text(path)))));
+    }
+    let mut items = Vec::new();
+    let status = last_failure(paths.map(|path| check_as_json(path, &mut items)));
+    report::print_json(json!({ "diagnostics": items })).map(|()| status)
+}
+
+struct Checked {
+    prefix: String,
+    sources: Sources,
+    findings: Vec<(ModuleId, Diagnostic)>,
+}
+
+impl Checked {
+    fn file(path: &Path) -> Result<Checked, Failure> {
+        let script = Script::open(path)?;
+        let prefix = script.prefix.clone();
+        with_compiler_stack(|| {
+            let Program { project, sources } = Program::from_script(script);
+            Ok(Checked { prefix, sources, findings: hhy_syntax::check(&project) })
+        })
+    }
+
+    fn status(&self) -> u8 {
+        if self.findings.iter().any(|(_, found)| found.is_error()) { REFUSED } else { 0 }
+    }
+}
+
+fn check_as_text(path: &Path) -> Status {
+    let checked = Checked::file(path)?;
+    tell(&diagnostics::render_findings(&checked.prefix, &checked.sources, &checked.findings));
+    if checked.status() == 0 {
+        report::print(format!("ok  {}\n", path.display()))?;
+    }
+    Ok(checked.status())
+}
+
+fn check_as_json(path: &Path, items: &mut Vec<Value>) -> u8 {
+    let checked = match Checked::file(path) {
+        Ok(checked) => checked,
+        Err(Failure { status, text }) => {
+            items.push(item(
+                ("HHY_IO", "error", 1),
+                &path.to_string_lossy(),
+                Pos::default(),
+                text.trim_end(),
+            ));
+            return status;
+        }
+    };
+    for (module, found) in &checked.findings {
+        let class = match found.level {
+            Level::Syntax => ("HHY_SYNTAX", "error", 2),
+            Level::Warning => ("HHY_CHECK_WARNING", "warning", 2),
+            Level::Check => ("HHY_CHECK", "error", 3),
+        };
+        let path =
+            diagnostics::shown_path(&checked.prefix, &checked.sources.graph.modules[*module as usize].path);
+        items.push(item(class, &path, found.pos, &found.message));
+    }
+    checked.status()
+}
+
+fn item((code, severity, stage): (&str, &str, u8), path: &str, pos: Pos, message: &str) -> Value {
+    let (line, character) = (pos.line.saturating_sub(1), pos.column.saturating_sub(1));
+    json!({
+        "code": code,
+        "end": { "character": character + 1, "line": line },
+        "message": message,
+        "path": path,
+        "severity": severity,
+        "stage": stage,
+        "start": { "character": character, "line": line },
+    })
+}
