@@ -24,3 +24,13 @@ pub const MAX_ARTIFACT_BYTES: usize = 2 << 30;
 pub const MAX_MANIFEST_BYTES: usize = 8 << 20;
 /// Bytes in a policy, a key or a file of trusted keys.
 pub const MAX_SETTINGS_BYTES: usize = 1 << 20;
+/// Containers around a value in JSON text.
+pub const MAX_JSON_DEPTH: usize = 128;
+/// Bytes in a Regex's pattern.
+pub const MAX_REGEX_PATTERN_BYTES: usize = 64 << 10;
+/// Bytes in the String that a Regex searches.
+pub const MAX_REGEX_SUBJECT_BYTES: usize = 16 << 20;
+/// Capture groups in a Regex.
+pub const MAX_REGEX_GROUPS: usize = 128;
+/// Bytes that one search may use for backtracking.
+pub const MAX_REGEX_BACKTRACKING_BYTES: usize = 16 << 20;

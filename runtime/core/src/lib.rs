@@ -8,6 +8,7 @@ pub mod interrupt;
 pub mod memory;
 pub mod ops;
 pub mod output;
+pub mod scan;
 pub mod stack;
 pub mod stream;
 pub mod transfer;

@@ -4,6 +4,7 @@ mod number;
 
 pub use number::{Digits, write_float, write_int};
 
+use crate::scan::{self, Block};
 use crate::{DateTime, Fields, List, RecordKind, Value, View};
 use hhy_format::Unit;
 use std::fmt::Write;
@@ -109,7 +110,7 @@ fn write_start(out: &mut String, value: &Value, open: &mut Vec<Open>) {
 /// Writes `text` in quotes, escaped as JSON requires.
 pub fn write_quoted(out: &mut String, mut text: &str) {
     out.push('"');
-    while let Some(at) = text.bytes().position(|byte| byte < 0x20 || byte == b'"' || byte == b'\\') {
+    while let Some(at) = scan::find(text.as_bytes(), 0, Block::escaped) {
         out.push_str(&text[..at]);
         match text.as_bytes()[at] {
             b'"' => out.push_str("\\\""),

@@ -25,8 +25,8 @@ fn decimal(text: &str) -> (u64, i32) {
 }
 
 /// The significant digits of a positive, finite Float, and their power of ten.
-fn significant(float: f64, digits: Digits) -> (u64, i32) {
-    let (shortest, power) = decimal(ryu::Buffer::new().format_finite(float));
+fn significant(float: f64, shortest: &str, digits: Digits) -> (u64, i32) {
+    let (shortest, power) = decimal(shortest);
     let excess = (shortest.ilog10() + 1).saturating_sub(15);
     let scale = 10u64.pow(excess);
     // Rounding the shortest digits again is exact, except at a tie and where precision is reduced.
@@ -55,7 +55,13 @@ pub fn write_float(out: &mut String, float: f64, digits: Digits) {
     if float < 1e15 && float as i64 as f64 == float {
         return write_int(out, float as i64);
     }
-    let (whole, power) = significant(float, digits);
+    let mut shortest = ryu::Buffer::new();
+    let shortest = shortest.format_finite(float);
+    // In this range the shortest text has no exponent, and is the answer unless it has too many digits.
+    if (1e-4..1e15).contains(&float) && (digits == Digits::RoundTrip || shortest.len() <= 16) {
+        return out.push_str(shortest);
+    }
+    let (whole, power) = significant(float, shortest, digits);
     let mut buffer = itoa::Buffer::new();
     let all = buffer.format(whole);
     let (exponent, digits) = (power + all.len() as i32 - 1, all.trim_end_matches('0'));

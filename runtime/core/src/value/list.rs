@@ -83,6 +83,18 @@ impl List {
         List(Value::new(kind.into(), block as u64))
     }
 
+    /// A List of `len` Strings.
+    #[inline(always)]
+    pub fn of_texts(len: usize, mut next: impl FnMut() -> super::Text) -> List {
+        let list = List::with_capacity(len);
+        // SAFETY: the List is new and boxed, and each of its `len` slots is written before it is counted.
+        unsafe {
+            (0..len).for_each(|index| list.start::<Value>().add(index).write(next().into()));
+            (*list.header()).len = len as u32;
+        }
+        list
+    }
+
     /// Moves the values into a new List, leaving nulls.
     #[inline]
     pub fn take_from(values: &mut [Value]) -> List {

@@ -22,7 +22,7 @@ pub use map::{Fields, Map};
 pub use object::{Closure, Native};
 pub use release::{Deferred, free};
 pub use shape::{RecordKind, Shape};
-pub use text::{Text, hash_str};
+pub use text::{Cutter, Text, hash_str};
 
 use crate::stream::Stream;
 use hhy_format::{Builtin, Unit};

@@ -6,6 +6,7 @@
 
 use super::{Value, checked_len, tag};
 use crate::memory::pool;
+use crate::scan::{self, Block, Class};
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::ptr;
 
@@ -32,21 +33,15 @@ pub(super) unsafe fn str_at<'a>(start: *const u8, len: usize) -> &'a str {
     unsafe { std::str::from_utf8_unchecked(std::slice::from_raw_parts(start, len)) }
 }
 
-/// Packs up to 15 bytes, with overlapping reads in place of a loop.
+/// The String of `len` bytes that follow the lowest byte of `bytes`. Those past them are zero.
+#[inline(always)]
+fn inline(bytes: u128, len: usize) -> Value {
+    Value::new(bytes as u64 & !0xff | u64::from(tag::STRING) | len as u64, (bytes >> 64) as u64)
+}
+
 #[inline(always)]
 fn pack(bytes: &[u8]) -> Value {
-    let len = bytes.len();
-    let (low, high) = if let (Some(head), Some(tail)) = (bytes.first_chunk::<8>(), bytes.last_chunk::<8>()) {
-        (u64::from_le_bytes(*head), u64::from_le_bytes(*tail) >> ((MAX_INLINE - len) * 8))
-    } else if let (Some(head), Some(tail)) = (bytes.first_chunk::<4>(), bytes.last_chunk::<4>()) {
-        (u64::from(u32::from_le_bytes(*head)) | u64::from(u32::from_le_bytes(*tail)) << ((len - 4) * 8), 0)
-    } else if len > 0 {
-        let at = |index: usize| u64::from(bytes[index]) << (index * 8);
-        (at(0) | at(len / 2) | at(len - 1), 0)
-    } else {
-        (0, 0)
-    };
-    Value::new(low << 8 | u64::from(tag::STRING) | len as u64, high)
+    inline(scan::load_short(bytes) << 8, bytes.len())
 }
 
 /// A new buffer that holds `parts` one after the other, with room for `spare` more bytes.
@@ -90,6 +85,14 @@ impl Value {
             let header = if self.is_heap() { HEADER } else { 0 };
             ((self.data as usize + header + self.offset()) as *const u8, (self.word >> 32) as usize)
         }
+    }
+
+    /// Another window on this String's buffer, within this one.
+    #[inline(always)]
+    fn shared_window(&self, offset: usize, len: usize) -> Value {
+        let mut shared = self.clone();
+        shared.word = self.word & (ASCII | 0xff) | (offset as u64) << OFFSET_SHIFT | (len as u64) << 32;
+        shared
     }
 
     #[inline(always)]
@@ -204,14 +207,49 @@ impl Text {
             let capacity = unsafe { (*(self.0.data as *const Header)).capacity as usize };
             let offset = self.0.offset() + skipped;
             if offset <= MAX_OFFSET && capacity <= MAX_SHARED_BUFFER.max(part.len() * 4) {
-                let mut shared = self.0.clone();
-                shared.word = shared.word & (ASCII | 0xff)
-                    | (offset as u64) << OFFSET_SHIFT
-                    | (part.len() as u64) << 32;
-                return shared;
+                return self.0.shared_window(offset, part.len());
             }
         }
         Self::long(part)
+    }
+
+    /// For cutting many parts.
+    #[inline(always)]
+    pub fn cutter(&self) -> Cutter<'_> {
+        // SAFETY: the layout invariant.
+        let capacity = || unsafe { (*(self.0.data as *const Header)).capacity as usize };
+        let is_small_buffer = self.0.is_heap() && capacity() <= MAX_SHARED_BUFFER;
+        Cutter { text: self, whole: self, is_small_buffer }
+    }
+
+    /// Whether any byte is in `class`.
+    #[inline(always)]
+    pub fn has_any(&self, class: impl Class) -> bool {
+        if self.is_inline() {
+            (class(Block(self.wide().to_le_bytes())) >> 1) & !(u32::MAX << self.len()) != 0
+        } else {
+            scan::find(self.as_bytes(), 0, class).is_some()
+        }
+    }
+
+    /// `out.push_str(self)`, with one store for a short String.
+    #[inline(always)]
+    pub fn append_to(&self, out: &mut String) {
+        if !self.is_inline() {
+            return out.push_str(self);
+        }
+        out.reserve(size_of::<u128>());
+        // SAFETY: the room was just reserved, and the bytes that are kept are this String's.
+        unsafe {
+            let out = out.as_mut_vec();
+            out.as_mut_ptr().add(out.len()).cast::<u128>().write_unaligned(self.wide() >> 8);
+            out.set_len(out.len() + self.len());
+        }
+    }
+
+    #[inline(always)]
+    fn wide(&self) -> u128 {
+        u128::from(self.0.word) | u128::from(self.0.data) << 64
     }
 
     /// `self + tail`, in amortized time proportional to `tail`.
@@ -220,9 +258,8 @@ impl Text {
         let (head_bytes, tail_bytes) = (self.as_bytes(), tail.as_bytes());
         let len = head_bytes.len() + tail_bytes.len();
         if len <= MAX_INLINE {
-            let wide = |text: &Text| u128::from(text.0.word) | u128::from(text.0.data) << 64;
             let joined =
-                (wide(self) | (wide(tail) & !0xff) << (head_bytes.len() * 8)) + tail_bytes.len() as u128;
+                (self.wide() | (tail.wide() & !0xff) << (head_bytes.len() * 8)) + tail_bytes.len() as u128;
             return Text(Value::new(joined as u64, (joined >> 64) as u64));
         }
         let ascii = if self.is_known_ascii() && tail.is_known_ascii() { ASCII } else { 0 };
@@ -251,11 +288,41 @@ impl Text {
     /// Equal Strings have equal hashes, within one process.
     #[inline(always)]
     pub fn hash_code(&self) -> u64 {
-        if self.is_inline() {
-            hasher().hash_one(u128::from(self.0.word) | u128::from(self.0.data) << 64)
+        if self.is_inline() { hasher().hash_one(self.wide()) } else { hash_long(self) }
+    }
+}
+
+/// Cuts parts from one String, as [`Text::part`] does, with no branch on the length of a short part.
+#[derive(Clone, Copy)]
+pub struct Cutter<'a> {
+    text: &'a Text,
+    whole: &'a str,
+    is_small_buffer: bool,
+}
+
+impl<'a> Cutter<'a> {
+    #[inline(always)]
+    pub fn whole(&self) -> &'a str {
+        self.whole
+    }
+
+    #[inline(always)]
+    pub fn cut(&self, start: usize, end: usize) -> Text {
+        let (source, part) = (&self.text.0, &self.whole[start..end]);
+        let len = part.len();
+        Text(if len <= MAX_INLINE && source.is_heap() {
+            // SAFETY: a buffer's bytes follow its header, so the sixteen that end with the part lie in its block.
+            let ending = unsafe {
+                (source.data as *const u8).add(source.offset() + end).cast::<u128>().read_unaligned()
+            };
+            inline(ending >> ((MAX_INLINE - len) * 8), len)
+        } else if len <= MAX_INLINE {
+            pack(part.as_bytes())
+        } else if self.is_small_buffer {
+            source.shared_window(source.offset() + start, len)
         } else {
-            hash_long(self)
-        }
+            self.text.long_part(part)
+        })
     }
 }
 
@@ -323,6 +390,8 @@ mod tests {
             for cut in 0..=len {
                 let joined = whole.part(&whole[..cut]).concat(&whole.part(&whole[cut..]));
                 assert_eq!(joined, whole);
+                assert_eq!(whole.cutter().cut(0, cut), Text::new(&source[..cut]));
+                assert_eq!(whole.cutter().cut(cut, len), Text::new(&source[cut..len]));
                 assert_eq!(joined.hash_code(), hash_str(&source[..len]));
             }
         }

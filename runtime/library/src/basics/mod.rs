@@ -75,12 +75,12 @@ pub fn int(who: &str, value: &Value) -> Result<i64> {
 }
 
 #[inline]
-fn text<'a>(who: &str, value: &'a Value) -> Result<&'a Text> {
+pub(crate) fn text<'a>(who: &str, value: &'a Value) -> Result<&'a Text> {
     value.as_text().ok_or_else(|| Fault::expected(who, "a String", value))
 }
 
 #[inline]
-fn list<'a>(who: &str, value: &'a Value) -> Result<&'a List> {
+pub(crate) fn list<'a>(who: &str, value: &'a Value) -> Result<&'a List> {
     value.as_list().ok_or_else(|| Fault::expected(who, "a List", value))
 }
 

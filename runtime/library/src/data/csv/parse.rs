@@ -1,0 +1,186 @@
+//! The Stream of a CSV text's rows.
+
+use super::record::{Ending, Record};
+use super::{Dialect, fresh_stream};
+use crate::data::{Options, excerpt};
+use hhy_core::{Code, Context, Fault, Flow, List, Map, Native, Result, Shape, Source, Stream, Text, Value};
+use std::ops::Range;
+
+pub fn parse(input: &Value, options: Option<&Value>) -> Result<Value> {
+    let options = Options::new("parse_csv", options)?;
+    let stream = match input.as_text() {
+        Some(_) => None,
+        None => Some(fresh_stream("parse_csv", "a String or a Stream of lines", input)?),
+    };
+    let dialect = Dialect::new(options)?;
+    let lines = Lines {
+        flow: stream.map(Stream::claim).transpose()?,
+        text: input.as_text().cloned().unwrap_or_else(|| "".into()),
+        next_start: 0,
+        count: 0,
+    };
+    let rows = Rows { lines, dialect, record: Record::default(), header: None };
+    Ok(Stream::of(rows, stream.is_some_and(Stream::is_unbounded)))
+}
+
+/// The lines of a Stream, or of one String.
+struct Lines {
+    flow: Option<Flow>,
+    /// The String that holds the current line.
+    text: Text,
+    next_start: usize,
+    count: u64,
+}
+
+impl Lines {
+    /// Where the next line lies in `text`.
+    #[inline(always)]
+    fn next(&mut self, cx: &mut Context) -> Result<Option<Range<usize>>> {
+        let mut range = if let Some(flow) = &mut self.flow {
+            let Some(mut line) = flow.next(cx)? else { return Ok(None) };
+            match line.as_text_mut() {
+                Some(line) => std::mem::swap(&mut self.text, line),
+                None => return Err(Fault::expected("parse_csv", "a String for each line", &line)),
+            }
+            0..self.text.len()
+        } else {
+            cx.check()?;
+            let start = self.next_start;
+            let rest = self.text.as_bytes().get(start..).unwrap_or_default();
+            if rest.is_empty() {
+                return Ok(None);
+            }
+            let line = &rest[..memchr::memchr(b'\n', rest).unwrap_or(rest.len())];
+            self.next_start += line.len() + 1;
+            start..start + line.len() - usize::from(line.ends_with(b"\r"))
+        };
+        self.count += 1;
+        if self.count == 1 && self.text.starts_with('\u{feff}') {
+            range.start += '\u{feff}'.len_utf8();
+        }
+        Ok(Some(range))
+    }
+}
+
+struct Header {
+    names: Vec<Text>,
+    shape: Option<&'static Shape>,
+    line: u64,
+}
+
+struct Rows {
+    lines: Lines,
+    dialect: Dialect,
+    record: Record,
+    header: Option<Header>,
+}
+
+impl Source for Rows {
+    fn next(&mut self, cx: &mut Context) -> Result<Option<Value>> {
+        while let Some(line) = self.read_record(cx)? {
+            let fields = &mut self.record.fields;
+            match &self.header {
+                Some(header) if header.names.len() != fields.len() => {
+                    return Err(wrong_width(header, line, fields.len()));
+                }
+                Some(Header { shape: Some(shape), .. }) => return Ok(Some(shape.build(fields.drain(..)))),
+                Some(Header { names, .. }) => {
+                    return Ok(Some(names.iter().cloned().zip(fields.drain(..)).collect::<Map>().into()));
+                }
+                None if self.dialect.has_header => self.header = Some(self.take_header(line)?),
+                None => return Ok(Some(fields.drain(..).collect::<List>().into())),
+            }
+        }
+        Ok(None)
+    }
+
+    fn trace(&self, visit: &mut dyn FnMut(&Value)) {
+        if let Some(flow) = &self.lines.flow {
+            flow.trace(visit);
+        }
+    }
+}
+
+impl Rows {
+    /// Fills `record`, and gives the number of its first line.
+    #[inline(always)]
+    fn read_record(&mut self, cx: &mut Context) -> Result<Option<u64>> {
+        let mut open_since = None;
+        while let Some(range) = self.lines.next(cx)? {
+            let source = self.lines.text.cutter();
+            if open_since.is_none() && self.is_skipped(source.whole(), range.clone()) {
+                continue;
+            }
+            let first_line = open_since.unwrap_or(self.lines.count);
+            match self.record.read(&self.dialect, source, range.clone(), open_since.is_some()) {
+                Ending::Complete => return Ok(Some(first_line)),
+                Ending::Open => open_since = Some(first_line),
+                Ending::StrayText => return Err(self.stray_text(first_line, &source.whole()[range])),
+            }
+        }
+        open_since.map_or(Ok(None), |line| Err(fault(line, "a quoted field of this record is never closed")))
+    }
+
+    /// Whether a line is blank, or holds only delimiters, where that cannot be a row.
+    #[inline(always)]
+    fn is_skipped(&self, text: &str, line: Range<usize>) -> bool {
+        let Dialect { has_header, delimiter, .. } = self.dialect;
+        if line.is_empty() {
+            return has_header && self.header.as_ref().is_none_or(|header| header.names.len() > 1);
+        }
+        delimiter.is_at(text, line.start)
+            && has_header
+            && text[line].trim_matches(delimiter.character).is_empty()
+    }
+
+    #[cold]
+    fn take_header(&mut self, line: u64) -> Result<Header> {
+        let names: Vec<Text> = self.record.fields.drain(..).filter_map(Value::into_text).collect();
+        if let [name] = &names[..]
+            && let Some(advice) = self.delimiter_advice(name)
+        {
+            return Err(fault(line, &format!("the header is the one field {}{advice}", excerpt(name))));
+        }
+        let mut seen = Map::with_capacity(names.len());
+        if let Some(name) = names.iter().find(|name| !seen.put(name, Value::NULL)) {
+            let advice = "rename it, `skip` any lines above the header, or pass {header: false}";
+            return Err(fault(line, &format!("the header repeats the name {}; {advice}", excerpt(name))));
+        }
+        Ok(Header { shape: Shape::for_data(&names), names, line })
+    }
+
+    /// What to say if the text suggests a delimiter that the script did not name.
+    fn delimiter_advice(&self, text: &str) -> Option<String> {
+        let likely = text.matches([';', '\t']).next().filter(|_| !self.dialect.is_delimiter_given)?;
+        let likely = excerpt(likely);
+        Some(format!("; if {likely} separates the fields, pass {{delimiter: {likely}}}"))
+    }
+
+    #[cold]
+    fn stray_text(&self, first_line: u64, line: &str) -> Fault {
+        let mut problem = format!("text follows the closing quote of field {}", self.record.fields.len());
+        if first_line < self.lines.count {
+            problem += &format!(" of the record that began on line {first_line}");
+        }
+        let advice = self.delimiter_advice(line).filter(|_| self.header.is_none());
+        problem += advice.as_deref().unwrap_or("; a quote inside a quoted field is written twice");
+        fault(self.lines.count, &problem)
+    }
+}
+
+#[cold]
+fn wrong_width(header: &Header, line: u64, fields: usize) -> Fault {
+    let (columns, header_line) = (header.names.len(), header.line);
+    let advice = match columns {
+        1 => "`skip` any title above the header",
+        _ if fields > columns => "quote any field that holds the delimiter",
+        _ => "pass {header: false} to read rows of any length",
+    };
+    let noun = if fields == 1 { "field" } else { "fields" };
+    fault(line, &format!("{fields} {noun}, but the header on line {header_line} has {columns}; {advice}"))
+}
+
+#[cold]
+fn fault(line: u64, problem: &str) -> Fault {
+    Fault::new(Code::Value, format!("invalid CSV at line {line}: {problem}"))
+}

@@ -1,0 +1,146 @@
+//! Numbers from text, and as fixed-point text.
+
+use super::{build_text, excerpt, is_c_space, repeat};
+use crate::basics::int;
+use hhy_core::display::{self, Digits};
+use hhy_core::{Code, Context, Fault, Result, Value, View, fail};
+use std::fmt::Write;
+
+/// Every decimal place of every Float is zero after this many.
+const MAX_PLACES: usize = 1074;
+/// Ten to this power fits 64 bits.
+const MAX_QUICK_PLACES: usize = 19;
+
+#[inline]
+pub fn to_int(value: &Value) -> Result<Value> {
+    const LIMIT: f64 = -(i64::MIN as f64);
+    let int = match (value.as_str(), value.as_float()) {
+        (Some(text), _) => text.parse().or_else(|_| text.trim_start_matches(is_c_space).parse()).ok(),
+        (_, Some(float)) => (-LIMIT..LIMIT).contains(&float).then_some(float as i64),
+        _ => value.as_int(),
+    };
+    int.map(Value::int).ok_or_else(|| refusal("to_int", "a whole number that fits 64 bits", value))
+}
+
+#[inline]
+pub fn to_float(value: &Value) -> Result<Value> {
+    let float = value.as_str().map_or_else(|| value.as_number(), read_float);
+    float.map(Value::float).ok_or_else(|| refusal("to_float", "a number within the range of a Float", value))
+}
+
+#[cold]
+fn refusal(who: &str, wanted: &str, value: &Value) -> Fault {
+    let got = match value.view() {
+        View::Str(text) => excerpt(text),
+        View::Float(_) => display::to_string(value),
+        _ => value.type_name().into(),
+    };
+    let advice = match value.as_str() {
+        Some(text) if text.ends_with(char::is_whitespace) => "; `trim` it first",
+        Some(text) if text.contains(',') => "; `replace` its digit separators or decimal comma first",
+        _ => "",
+    };
+    Fault::new(Code::Value, format!("{who} expects {wanted}, got {got}{advice}"))
+}
+
+/// A whole `strtod` number that is finite and did not underflow.
+#[inline]
+fn read_float(text: &str) -> Option<f64> {
+    match fast_float2::parse::<f64, _>(text) {
+        Ok(float) if float.is_normal() => Some(float),
+        _ => read_unusual_float(text.trim_start_matches(is_c_space)),
+    }
+}
+
+fn read_unusual_float(text: &str) -> Option<f64> {
+    let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
+    let (float, digits) = match unsigned.strip_prefix("0x").or_else(|| unsigned.strip_prefix("0X")) {
+        Some(hex) => {
+            let (digits, exponent) = hex.split_once(['p', 'P']).unwrap_or((hex, "0"));
+            (read_hex(digits, exponent)? * if text.starts_with('-') { -1.0 } else { 1.0 }, digits)
+        }
+        None => (fast_float2::parse(text).ok()?, unsigned.split(['e', 'E']).next()?),
+    };
+    (float.is_normal() || digits.bytes().all(|digit| matches!(digit, b'0' | b'.'))).then_some(float)
+}
+
+/// The two halves of a hexadecimal Float, such as `1.8` and `-3`.
+fn read_hex(digits: &str, exponent: &str) -> Option<f64> {
+    use std::num::IntErrorKind::{NegOverflow, PosOverflow};
+    let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
+    let mut power = match exponent.parse::<i64>() {
+        Ok(power) => power,
+        // Out of range either way, unless the digits are zero.
+        Err(error) if matches!(error.kind(), NegOverflow | PosOverflow) => {
+            exponent[1..].bytes().all(|digit| digit.is_ascii_digit()).then_some(i64::MAX)?
+        }
+        Err(_) => return None,
+    };
+    let mut bits = 0u64;
+    for digit in whole.chars().chain(fraction.chars()) {
+        let digit = u64::from(digit.to_digit(16)?);
+        if bits >> 60 == 0 {
+            bits = bits << 4 | digit;
+        } else {
+            // Digits that do not fit matter only in breaking a tie.
+            bits |= u64::from(digit != 0);
+            power = power.saturating_add(4);
+        }
+    }
+    let power = power.saturating_sub(4 * fraction.len() as i64).clamp(-2000, 2000) as i32;
+    let two_to = |power: i32| f64::from_bits(((power + 1023) as u64) << 52);
+    (whole.len() + fraction.len() > 0).then(|| bits as f64 * two_to(power / 2) * two_to(power - power / 2))
+}
+
+pub fn format_number(cx: &mut Context, number: &Value, decimals: &Value) -> Result<Value> {
+    let float = number.as_number().ok_or_else(|| Fault::expected("format_number", "a number", number))?;
+    let Ok(decimals) = usize::try_from(int("format_number", decimals)?) else {
+        fail!(Value, "format_number needs zero or more decimals");
+    };
+    build_text(cx, |cx, out| {
+        let written = if let Some(int) = number.as_int() {
+            display::write_int(out, int);
+            out.push_str(if decimals > 0 { "." } else { "" });
+            0
+        } else if float.is_finite() {
+            write_fixed(out, float, decimals.min(MAX_PLACES));
+            decimals.min(MAX_PLACES)
+        } else {
+            display::write_float(out, float, Digits::Fifteen);
+            decimals
+        };
+        repeat(cx, out, "0", (decimals - written) as u64)
+    })
+}
+
+/// C's `%.*f` for a finite Float.
+fn write_fixed(out: &mut String, float: f64, places: usize) {
+    let Some(scaled) = scale_exactly(float.abs(), places) else {
+        _ = write!(out, "{float:.places$}");
+        return;
+    };
+    let mut buffer = itoa::Buffer::new();
+    let digits = buffer.format(scaled);
+    let (whole, fraction) = digits.split_at(digits.len().saturating_sub(places));
+    if float.is_sign_negative() {
+        out.push('-');
+    }
+    out.push_str(if whole.is_empty() { "0" } else { whole });
+    if places > 0 {
+        out.push('.');
+        out.extend(std::iter::repeat_n('0', places - fraction.len()));
+        out.push_str(fraction);
+    }
+}
+
+/// `float` times ten to the `places`, rounded half to even, where 128 bits suffice to find it.
+fn scale_exactly(float: f64, places: usize) -> Option<u64> {
+    let shift = 1075 - (float.to_bits() >> 52) as i32;
+    if places > MAX_QUICK_PLACES || !(1..128).contains(&shift) {
+        return (float == 0.0).then_some(0);
+    }
+    let mantissa = float.to_bits() & ((1 << 52) - 1) | 1 << 52;
+    let product = u128::from(mantissa) * u128::from(10u64.pow(places as u32));
+    let is_odd = product >> shift & 1;
+    ((product + (1 << (shift - 1)) - 1 + is_odd) >> shift).try_into().ok()
+}

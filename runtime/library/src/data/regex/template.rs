@@ -1,0 +1,49 @@
+//! The replacement text of `regex_replace`: `$1`, `${1}`, `${name}` and `$$`. Any other `$` is itself.
+
+use super::pattern::Groups;
+use hhy_core::{Result, fail};
+use smallvec::SmallVec;
+
+/// Literal pieces, each with the group that follows it, if any.
+pub struct Template<'a>(SmallVec<[(&'a str, Option<usize>); 4]>);
+
+impl<'a> Template<'a> {
+    #[inline]
+    pub fn new(mut rest: &'a str, groups: &Groups) -> Result<Template<'a>> {
+        let mut pieces = SmallVec::new();
+        while let Some(dollar) = rest.bytes().position(|byte| byte == b'$') {
+            let after = &rest[dollar + 1..];
+            let digits = after.bytes().take_while(u8::is_ascii_digit).count();
+            let (name, tail) = match after.strip_prefix('{').map(|braced| braced.split_once('}')) {
+                Some(Some(parts)) => parts,
+                Some(None) => {
+                    fail!(Value, "`${{` in the replacement is never closed; write `$$` for a dollar sign")
+                }
+                None if digits > 0 => after.split_at(digits),
+                None => {
+                    pieces.push((&rest[..=dollar], None));
+                    rest = after.strip_prefix('$').unwrap_or(after);
+                    continue;
+                }
+            };
+            let Some(group) = groups.find(name) else {
+                let advice = "write `${1}0` for a group before a digit, and `$$` for a dollar sign";
+                fail!(Value, "the pattern has no group `{name}`; {advice}");
+            };
+            pieces.push((&rest[..dollar], Some(group)));
+            rest = tail;
+        }
+        pieces.push((rest, None));
+        Ok(Template(pieces))
+    }
+
+    #[inline]
+    pub fn expand<'s>(&self, out: &mut String, group_text: impl Fn(usize) -> &'s str) {
+        for &(literal, group) in &self.0 {
+            out.push_str(literal);
+            if let Some(group) = group {
+                out.push_str(group_text(group));
+            }
+        }
+    }
+}
