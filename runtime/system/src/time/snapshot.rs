@@ -1,0 +1,148 @@
+//! What `watch` sees at one moment, and the changes between two moments.
+
+use crate::files::atomic::TEMPORARY_PREFIX;
+use crate::files::failure;
+use crate::files::walk::Walk;
+use hashbrown::HashMap;
+use hhy_core::{Context, Result};
+use std::fs::{self, Metadata};
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+/// The time of creation tells a file from an earlier one whose inode it has reused.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Identity {
+    device: u64,
+    inode: u64,
+    created: Option<SystemTime>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+struct State {
+    identity: Identity,
+    modified: Option<SystemTime>,
+    size: u64,
+}
+
+impl State {
+    fn of(metadata: &Metadata) -> State {
+        let identity = Identity { device: metadata.dev(), inode: metadata.ino(), created: metadata.created().ok() };
+        State { identity, modified: metadata.modified().ok(), size: metadata.len() }
+    }
+}
+
+#[derive(Default)]
+pub struct Snapshot {
+    files: Vec<(String, State)>,
+    /// The directories in which a change can make the next snapshot differ.
+    pub folders: Vec<(PathBuf, Identity)>,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Change {
+    pub kind: &'static str,
+    pub path: String,
+    pub old_path: Option<String>,
+}
+
+impl Snapshot {
+    /// A file, which may be missing. It is seen through its folder, since an editor saves by replacing it.
+    pub fn of_file(path: &str) -> Snapshot {
+        let files = fs::metadata(path).iter().map(|metadata| (path.into(), State::of(metadata))).collect();
+        let nearest_folder = |place: PathBuf| {
+            let mut folders = place.ancestors().skip(1);
+            folders.find_map(|folder| Some((folder.into(), State::of(&fs::metadata(folder).ok()?).identity)))
+        };
+        let places = [std::path::absolute(path).ok(), hhy_policy::real_location(path.as_ref())];
+        let mut folders: Vec<_> = places.into_iter().flatten().filter_map(nearest_folder).collect();
+        folders.dedup();
+        Snapshot { files, folders }
+    }
+
+    pub fn of_directory(cx: &mut Context, root: &str, recursive: bool) -> Result<Snapshot> {
+        let metadata = fs::metadata(root).map_err(|error| failure("watch", root, error))?;
+        let mut snapshot = Snapshot { files: Vec::new(), folders: vec![(root.into(), State::of(&metadata).identity)] };
+        let mut walk = Walk::new(cx, root, ())?;
+        while let Some(kind) = walk.advance()? {
+            cx.check()?;
+            let is_wanted = if kind.is_dir() { recursive } else { kind.is_file() || kind.is_symlink() };
+            if !is_wanted || memchr::memmem::find(walk.name(), TEMPORARY_PREFIX.as_bytes()).is_some() {
+                continue;
+            }
+            let Ok(state) = fs::symlink_metadata(walk.path()).map(|it| State::of(&it)) else { continue };
+            if kind.is_dir() {
+                snapshot.folders.push((Path::to_owned(walk.path()), state.identity));
+                walk.enter(cx, ())?;
+            } else {
+                snapshot.files.push((walk.utf8_path()?.into(), state));
+            }
+        }
+        Ok(snapshot)
+    }
+
+    fn by_path(&self) -> HashMap<&str, State> {
+        self.files.iter().map(|(path, state)| (path.as_str(), *state)).collect()
+    }
+
+    pub fn changes_to(&self, next: &Snapshot) -> Vec<Change> {
+        let (before, after) = (self.by_path(), next.by_path());
+        // Only a file that has just arrived at its path can be the result of a rename.
+        let mut arrivals = HashMap::<Identity, Vec<(&str, State)>>::new();
+        for (path, state) in next.files.iter().rev() {
+            if before.get(path.as_str()).is_none_or(|old| old.identity != state.identity) {
+                arrivals.entry(state.identity).or_default().push((path, *state));
+            }
+        }
+        let (mut changes, mut renamed) = (Vec::new(), hashbrown::HashSet::new());
+        for (path, old) in &self.files {
+            let change = |kind| Change { kind, path: path.clone(), old_path: None };
+            // With no time of creation to go by, only an unchanged file is taken for the same one.
+            let is_same_file = |(_, new): &mut (&str, State)| old.identity.created.is_some() || new == old;
+            match after.get(path.as_str()) {
+                Some(new) => changes.extend((new != old).then(|| change("modified"))),
+                None => match arrivals.get_mut(&old.identity).and_then(|paths| paths.pop_if(is_same_file)) {
+                    Some((new_path, _)) => {
+                        renamed.insert(new_path);
+                        changes.push(Change { kind: "renamed", path: new_path.into(), old_path: Some(path.clone()) });
+                    }
+                    None => changes.push(change("removed")),
+                },
+            }
+        }
+        let paths = next.files.iter().map(|(path, _)| path.as_str());
+        let created = paths.filter(|path| !before.contains_key(path) && !renamed.contains(path));
+        changes.extend(created.map(|path| Change { kind: "created", path: path.into(), old_path: None }));
+        changes
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::time::Duration;
+
+    /// Each file is its path, inode, second of creation and size.
+    type Files<'a> = &'a [(&'a str, u64, Option<u64>, u64)];
+
+    fn changes(before: Files<'_>, after: Files<'_>) -> Vec<String> {
+        let snapshot = |files: Files<'_>| {
+            let files = files.iter().map(|&(path, inode, created, size)| {
+                let created = created.map(|second| SystemTime::UNIX_EPOCH + Duration::from_secs(second));
+                (path.into(), State { identity: Identity { device: 1, inode, created }, modified: None, size })
+            });
+            Snapshot { files: files.collect(), folders: Vec::new() }
+        };
+        let changes = snapshot(before).changes_to(&snapshot(after));
+        changes.iter().map(|change| format!("{} {}", change.kind, change.path)).collect()
+    }
+
+    #[test]
+    fn only_the_same_file_under_a_new_name_is_a_rename() {
+        assert_eq!(changes(&[("a", 7, Some(1), 0)], &[("b", 7, Some(1), 9)]), ["renamed b"]);
+        assert_eq!(changes(&[("a", 7, Some(1), 0)], &[("b", 7, Some(2), 0)]), ["removed a", "created b"]);
+        assert_eq!(changes(&[("a", 7, None, 0)], &[("b", 7, None, 0)]), ["renamed b"]);
+        assert_eq!(changes(&[("a", 7, None, 0)], &[("b", 7, None, 9)]), ["removed a", "created b"]);
+        assert_eq!(changes(&[("a", 7, None, 0), ("link", 7, None, 0)], &[("link", 7, None, 0)]), ["removed a"]);
+    }
+}
