@@ -226,13 +226,17 @@ impl Context {
 
     /// The error that check points raise, once the run or this job is cancelled or out of time.
     pub fn cancellation(&self) -> Option<Fault> {
-        let pending = interrupt::pending();
-        if pending & interrupt::TIMED_OUT != 0 {
-            return Some(Fault::new(Code::RuntimeTimeout, "the run exceeded max_runtime"));
-        }
-        (pending & interrupt::CANCELLED != 0 || self.job_signals.iter().any(|job| job.is_cancelled()))
-            .then(cancelled)
+        let is_run_stopped = interrupt::pending() & (interrupt::CANCELLED | interrupt::TIMED_OUT) != 0;
+        (is_run_stopped || self.job_signals.iter().any(|job| job.is_cancelled())).then(stopped)
     }
+}
+
+/// The error for a run or job that is known to be cancelled or out of time.
+pub(crate) fn stopped() -> Fault {
+    if interrupt::pending() & interrupt::TIMED_OUT != 0 {
+        return Fault::new(Code::RuntimeTimeout, "the run exceeded max_runtime");
+    }
+    cancelled()
 }
 
 fn cancelled() -> Fault {

@@ -2,7 +2,7 @@
 #![allow(unsafe_code)]
 
 use crate::fault::Reason;
-use crate::{Code, Fault, Result};
+use crate::{Code, Fault, Result, interrupt};
 use std::fs::File;
 use std::io::{self, IsTerminal, Write};
 use std::mem::ManuallyDrop;
@@ -28,6 +28,22 @@ fn raw_stdout() -> ManuallyDrop<File> {
     ManuallyDrop::new(unsafe { File::from_raw_fd(1) })
 }
 
+/// Writes all of `bytes`, unless a cancellation arrives while a reader keeps it waiting.
+fn write_whole(mut bytes: &[u8]) -> io::Result<()> {
+    while !bytes.is_empty() {
+        match raw_stdout().write(bytes) {
+            Ok(0) => return Err(io::ErrorKind::WriteZero.into()),
+            Ok(count) => bytes = &bytes[count..],
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Err(error) => return Err(error),
+        }
+        if !bytes.is_empty() && interrupt::pending() & (interrupt::CANCELLED | interrupt::TIMED_OUT) != 0 {
+            return Err(io::ErrorKind::Interrupted.into());
+        }
+    }
+    Ok(())
+}
+
 fn lock() -> MutexGuard<'static, Buffer> {
     STDOUT.lock().unwrap_or_else(PoisonError::into_inner)
 }
@@ -35,7 +51,7 @@ fn lock() -> MutexGuard<'static, Buffer> {
 impl Buffer {
     fn flush(&mut self) -> io::Result<()> {
         let len = std::mem::take(&mut self.len);
-        raw_stdout().write_all(&self.bytes[..len])
+        write_whole(&self.bytes[..len])
     }
 
     #[inline]
@@ -46,7 +62,7 @@ impl Buffer {
         if self.is_terminal || bytes.len() > CAPACITY - self.len {
             self.flush()?;
             if self.is_terminal || bytes.len() > CAPACITY {
-                return raw_stdout().write_all(bytes);
+                return write_whole(bytes);
             }
         }
         self.bytes[self.len..][..bytes.len()].copy_from_slice(bytes);
@@ -59,6 +75,7 @@ impl Buffer {
 fn write_fault(error: io::Error) -> Fault {
     match error.kind() {
         io::ErrorKind::BrokenPipe => Reason::Exit(0).into(),
+        io::ErrorKind::Interrupted => crate::context::stopped(),
         _ => Fault::new(Code::Io, format!("cannot write output: {error}")),
     }
 }

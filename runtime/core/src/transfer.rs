@@ -20,6 +20,7 @@ pub trait Snapshot {
 /// The part of a [`Snapshot`] that crosses threads.
 pub trait Blueprint: Send + Sync {
     /// On a worker's thread, under [`crate::stack::with_stack`]: an engine of its own, and its copy of the value.
+    /// The caller's thread serves as a worker for brief jobs, so two engines may be active on one thread.
     fn start(&self, settings: Arc<Settings>) -> (Context, Value);
 }
 

@@ -8,9 +8,13 @@ mod cleanup;
 mod dry_run;
 mod environment;
 mod files;
+mod http;
 mod os;
+mod parallel;
 mod paths;
+mod process;
 mod slots;
+mod time;
 mod timer;
 mod wait;
 
@@ -41,6 +45,25 @@ pub fn callable(builtin: Builtin) -> Option<Callable> {
         Builtin::Remove => files::manage::remove,
         Builtin::Exists => files::manage::exists,
         Builtin::MakeDir => files::manage::make_dir,
+        Builtin::Sleep => time::sleep,
+        Builtin::Every => |_, args| time::every(&args[0]),
+        Builtin::Debounce => |_, args| time::debounce::debounce(&args[0], &args[1]),
+        Builtin::Watch => time::watch::watch,
+        Builtin::Parallel => parallel::parallel,
+        Builtin::Run => process::run,
+        Builtin::Shell => process::shell,
+        Builtin::StdoutLines => |_, args| process::stdout_lines(&args[0]),
+        Builtin::Processes => process::table::processes,
+        Builtin::HttpGet => |cx, args| http::request::build(cx, "http.get", "GET", args),
+        Builtin::HttpPost => |cx, args| http::request::build(cx, "http.post", "POST", args),
+        Builtin::HttpPut => |cx, args| http::request::build(cx, "http.put", "PUT", args),
+        Builtin::HttpDelete => |cx, args| http::request::build(cx, "http.delete", "DELETE", args),
+        Builtin::Timeout => |_, args| http::request::timeout(&args[0], &args[1]),
+        Builtin::Retry => |_, args| http::request::retry(&args[0], &args[1]),
+        Builtin::Send => http::send,
+        Builtin::SendTo => http::send_to,
+        Builtin::ResponseBody => |_, args| http::response_body(&args[0]),
+        Builtin::ResponseBytes => |_, args| http::response_bytes(&args[0]),
         _ => return None,
     })
 }

@@ -1,8 +1,10 @@
 //! The printed form of values, at any depth.
 
 mod number;
+mod redact;
 
 pub use number::{Digits, write_float, write_int};
+pub use redact::redact_url;
 
 use crate::scan::{self, Block};
 use crate::{DateTime, Fields, List, RecordKind, Value, View};
@@ -100,9 +102,13 @@ fn write_start(out: &mut String, value: &Value, open: &mut Vec<Open>) {
             out.push('{');
             open.push(Open::Fields(Fields::clone(map), 0));
         }
-        View::Record(_, fields) => {
+        View::Record(kind, fields) => {
             out.push('{');
-            open.push(Open::Fields(fields.clone(), 0));
+            let is_request = kind == RecordKind::HttpRequest;
+            open.push(Open::Fields(
+                if is_request { redact::printable_request(fields) } else { fields.clone() },
+                0,
+            ));
         }
     }
 }

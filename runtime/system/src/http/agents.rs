@@ -50,12 +50,15 @@ fn new_agent(route: &Route) -> Result<Agent> {
         .output_buffer_size(BUFFER_BYTES)
         .proxy(route.proxy.clone().filter(|_| !is_socks));
     if route.is_tls || protocol == Some(ProxyProtocol::Https) {
+        #[allow(deprecated, reason = "the provider with post-quantum key exchange is a large C library")]
         let provider = Arc::new(rustls::crypto::ring::default_provider());
-        let tls = TlsConfig::builder().root_certs(system_roots()?).unversioned_rustls_crypto_provider(provider);
+        let tls =
+            TlsConfig::builder().root_certs(system_roots()?).unversioned_rustls_crypto_provider(provider);
         config = config.tls_config(tls.build());
     }
     let dialer = Dialer { is_guarded: route.is_guarded, socks: route.proxy.clone().filter(|_| is_socks) };
-    let connector = ().chain(ConnectProxyConnector::default()).chain(dialer).chain(RustlsConnector::default());
+    let connector =
+        ().chain(ConnectProxyConnector::default()).chain(dialer).chain(RustlsConnector::default());
     Ok(Agent::with_parts(config.build(), connector, ResolvedOnDialing))
 }
 

@@ -36,7 +36,12 @@ impl Hop<'_> {
             dropped.extend([header::CONTENT_TYPE, header::CONTENT_LENGTH, header::TRANSFER_ENCODING]);
         }
         if !next.has_origin_of(&self.address) {
-            dropped.extend([header::AUTHORIZATION, header::PROXY_AUTHORIZATION, header::COOKIE, header::HOST]);
+            dropped.extend([
+                header::AUTHORIZATION,
+                header::PROXY_AUTHORIZATION,
+                header::COOKIE,
+                header::HOST,
+            ]);
         }
         dropped.iter().for_each(|name| _ = self.headers.remove(name));
         self.address = next;
@@ -90,7 +95,12 @@ impl<'a> Exchange<'a> {
                 fail!(Value, "the request has too many headers");
             }
         }
-        let first = Hop { method: request.method, address: Address::parse(request.url)?, body: request.body, headers };
+        let first = Hop {
+            method: request.method,
+            address: Address::parse(request.url)?,
+            body: request.body,
+            headers,
+        };
         Ok(Exchange { request, first })
     }
 
@@ -128,7 +138,11 @@ impl<'a> Exchange<'a> {
             let response = self.perform(cx, &hop)?;
             let status = response.status().as_u16();
             let is_followed = self.request.follow_redirects && matches!(status, 300..=303 | 307 | 308);
-            match response.headers().get(header::LOCATION).filter(|location| is_followed && !location.is_empty()) {
+            match response
+                .headers()
+                .get(header::LOCATION)
+                .filter(|location| is_followed && !location.is_empty())
+            {
                 Some(location) => hop.follow(status, location.as_bytes())?,
                 None => return Ok(response),
             }
@@ -159,7 +173,9 @@ impl<'a> Exchange<'a> {
             match hop.call(&agent) {
                 // The server closed a kept connection just as it was reused. That one is now gone from the pool.
                 Err(Error::Io(error))
-                    if is_disconnection(&error) && hop.method != "POST" && !ATTEMPT.with_borrow(|it| it.made_contact) => {}
+                    if is_disconnection(&error)
+                        && hop.method != "POST"
+                        && !ATTEMPT.with_borrow(|it| it.made_contact) => {}
                 outcome => return outcome.map_err(|error| self.failure(cx, error)),
             }
         }

@@ -39,7 +39,11 @@ fn with_retries<T>(
     for _ in 0..request.retry_count {
         match attempt(cx, &exchange) {
             Ok((429 | 500.., _)) => {}
-            Err(fault) if matches!(fault.details().reason, Reason::Error(Code::HttpTransport | Code::HttpBodyLimit, _)) => {}
+            Err(fault)
+                if matches!(
+                    fault.details().reason,
+                    Reason::Error(Code::HttpTransport | Code::HttpBodyLimit, _)
+                ) => {}
             outcome => return outcome,
         }
         wait::sleep(cx, request.backoff)?;
@@ -60,8 +64,12 @@ fn planned(cx: &Context, request: &Request<'_>, target: Option<&str>) -> Result<
     subjects.extend(target.map(|target| ("target", target)));
     dry_run::describe(cx, &subjects)?;
     let layout = match target {
-        Some(_) => shape!(HttpResponse: "status", "bytes", "ok", "dry_run", "method", "url", "timeout", "retry_count", "path", "size"),
-        None => shape!(HttpResponse: "status", "bytes", "ok", "dry_run", "method", "url", "timeout", "retry_count"),
+        Some(_) => {
+            shape!(HttpResponse: "status", "bytes", "ok", "dry_run", "method", "url", "timeout", "retry_count", "path", "size")
+        }
+        None => {
+            shape!(HttpResponse: "status", "bytes", "ok", "dry_run", "method", "url", "timeout", "retry_count")
+        }
     };
     Ok(Some(layout.build([
         0.into(),
@@ -102,7 +110,8 @@ pub fn send_to(cx: &mut Context, args: &mut [Value]) -> Result<Value> {
     }
     let _slot = Slots::files(cx, 1)?;
     let (status, size) = with_retries(cx, &request, |cx, exchange| {
-        let mut output = Output::replacing(cx, target, Placement { overwrite: true, create_parents: true, mode: None })?;
+        let mut output =
+            Output::replacing(cx, target, Placement { overwrite: true, create_parents: true, mode: None })?;
         let mut size = 0;
         let status = exchange.attempt(cx, |cx, status, bytes| {
             let kept = if is_success(status) { bytes } else { &[] };
@@ -114,7 +123,13 @@ pub fn send_to(cx: &mut Context, args: &mut [Value]) -> Result<Value> {
         }
         Ok((status, size))
     })?;
-    let fields = [i64::from(status).into(), Value::buffer(&[]), is_success(status).into(), args[1].clone(), size.into()];
+    let fields = [
+        i64::from(status).into(),
+        Value::buffer(&[]),
+        is_success(status).into(),
+        args[1].clone(),
+        size.into(),
+    ];
     Ok(shape!(HttpResponse: "status", "bytes", "ok", "path", "size").build(fields))
 }
 
@@ -133,7 +148,9 @@ pub fn response_bytes(response: &Value) -> Result<Value> {
 }
 
 pub fn response_body(response: &Value) -> Result<Value> {
-    match simdutf8::basic::from_utf8(successful_bytes("response_body", response)?.as_buffer().unwrap_or_default()) {
+    match simdutf8::basic::from_utf8(
+        successful_bytes("response_body", response)?.as_buffer().unwrap_or_default(),
+    ) {
         Ok(text) => Ok(text.into()),
         Err(_) => fail!(HttpUtf8, "the response is not UTF-8; use response_bytes"),
     }

@@ -24,12 +24,15 @@ pub fn choose(cx: &Context, request: &Request<'_>, address: &Address) -> Result<
 
 fn from_environment(cx: &Context, address: &Address) -> Option<String> {
     let first_of = |names: &[&str]| {
-        names.iter().find_map(|name| environment::variable(cx, name)?.into_string().ok().filter(|it| !it.is_empty()))
+        names
+            .iter()
+            .find_map(|name| environment::variable(cx, name)?.into_string().ok().filter(|it| !it.is_empty()))
     };
     // Under CGI, a client's `Proxy` header arrives as `HTTP_PROXY`.
     let own: &[&str] = if address.is_tls() { &["https_proxy", "HTTPS_PROXY"] } else { &["http_proxy"] };
     let url = first_of(own).or_else(|| first_of(&["all_proxy", "ALL_PROXY"]))?;
-    let is_exempt = first_of(&["no_proxy", "NO_PROXY"]).is_some_and(|list| lists(&list, endpoint(&address.0).0));
+    let is_exempt =
+        first_of(&["no_proxy", "NO_PROXY"]).is_some_and(|list| lists(&list, endpoint(&address.0).0));
     (!is_exempt).then_some(url)
 }
 
@@ -39,9 +42,11 @@ fn lists(list: &str, host: &str) -> bool {
     list.to_ascii_lowercase().split([',', ' ']).any(|entry| match host.parse::<IpAddr>() {
         _ if entry == "*" => true,
         Ok(address) => match entry.split_once('/') {
-            Some((network, bits)) => {
-                network.parse().ok().zip(bits.parse().ok()).is_some_and(|(it, bits)| is_within(address, it, bits))
-            }
+            Some((network, bits)) => network
+                .parse()
+                .ok()
+                .zip(bits.parse().ok())
+                .is_some_and(|(it, bits)| is_within(address, it, bits)),
             None => entry.trim_matches(['[', ']']).parse() == Ok(address),
         },
         Err(_) => {

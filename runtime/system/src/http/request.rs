@@ -66,9 +66,9 @@ pub fn build(cx: &Context, who: &str, method: &str, args: &[Value]) -> Result<Va
     let proxy = options.typed("proxy", "a String", Value::as_str)?;
     let proxy = proxy.map(|proxy| without_nul("`proxy`", proxy)).transpose()?;
     let most = cx.settings.limits.max_http_body;
-    let max_body = options.size("max_body", most).map_err(|fault| {
-        fault.with_help("for a larger body, raise `--limit max_http_body=SIZE`")
-    })?;
+    let max_body = options
+        .size("max_body", most)
+        .map_err(|fault| fault.with_help("for a larger body, raise `--limit max_http_body=SIZE`"))?;
     let allow_private_networks = options.flag("allow_private_networks", true)?;
     let query = options.typed("query", "a Map", Value::as_map)?;
     Ok(layout().build([
@@ -107,7 +107,12 @@ fn with_query(who: &str, address: &str, query: &Map) -> Result<Value> {
 /// A copy of `request` with the fields that `changes` give.
 fn changed(request: &Value, changes: &[(&str, Option<&Value>)]) -> Value {
     layout().build(request.as_fields().into_iter().flat_map(|fields| fields.iter()).map(|(key, old)| {
-        changes.iter().find(|(name, _)| *name == key.as_str()).and_then(|(_, new)| *new).unwrap_or(old).clone()
+        changes
+            .iter()
+            .find(|(name, _)| *name == key.as_str())
+            .and_then(|(_, new)| *new)
+            .unwrap_or(old)
+            .clone()
     }))
 }
 
@@ -126,5 +131,8 @@ pub fn retry(request: &Value, options: &Value) -> Result<Value> {
     if method == "POST" && count > 0 {
         fail!(Value, "a POST cannot be retried, since the server might act on it twice");
     }
-    Ok(changed(request, &[("retry_count", options.get("count")), ("retry_backoff_ns", options.get("backoff"))]))
+    Ok(changed(
+        request,
+        &[("retry_count", options.get("count")), ("retry_backoff_ns", options.get("backoff"))],
+    ))
 }

@@ -17,7 +17,9 @@ use std::time::{Duration, Instant};
 use ureq::config::Config;
 use ureq::http::Uri;
 use ureq::unversioned::resolver::{ResolvedSocketAddrs, Resolver};
-use ureq::unversioned::transport::{Buffers, ConnectionDetails, Connector, Either, LazyBuffers, NextTimeout, Transport};
+use ureq::unversioned::transport::{
+    Buffers, ConnectionDetails, Connector, Either, LazyBuffers, NextTimeout, Transport,
+};
 use ureq::{Error, Proxy};
 
 /// How long an address is tried alone before the next one joins it (RFC 8305).
@@ -59,7 +61,10 @@ fn next_slice() -> io::Result<Duration> {
     ATTEMPT.with_borrow(|attempt| {
         let is_cancelled = interrupt::pending() & (interrupt::CANCELLED | interrupt::TIMED_OUT) != 0
             || attempt.signals.iter().any(|signal| signal.is_cancelled());
-        match attempt.deadline.map_or(wait::SLICE, |deadline| deadline.saturating_duration_since(Instant::now())) {
+        match attempt
+            .deadline
+            .map_or(wait::SLICE, |deadline| deadline.saturating_duration_since(Instant::now()))
+        {
             left if left.is_zero() || is_cancelled => Err(ErrorKind::TimedOut.into()),
             left => Ok(left.min(wait::SLICE)),
         }
@@ -82,7 +87,8 @@ pub fn resolve(host: &str, port: u16, is_guarded: bool) -> io::Result<Vec<Socket
 /// The system's resolver cannot be interrupted, so it runs on a thread that can be left behind.
 fn look_up(host: String, port: u16) -> io::Result<Vec<SocketAddr>> {
     let (sender, answer) = mpsc::channel();
-    std::thread::Builder::new().spawn(move || sender.send((host, port).to_socket_addrs().map(Vec::from_iter)))?;
+    std::thread::Builder::new()
+        .spawn(move || sender.send((host, port).to_socket_addrs().map(Vec::from_iter)))?;
     loop {
         if let Ok(addresses) = answer.recv_timeout(next_slice()?) {
             return addresses;
@@ -93,7 +99,8 @@ fn look_up(host: String, port: u16) -> io::Result<Vec<SocketAddr>> {
 fn begin_connecting(address: SocketAddr) -> io::Result<TcpStream> {
     let family = if address.is_ipv4() { AddressFamily::INET } else { AddressFamily::INET6 };
     #[cfg(target_os = "linux")]
-    let socket = rustix::net::socket_with(family, SocketType::STREAM, rustix::net::SocketFlags::CLOEXEC, None)?;
+    let socket =
+        rustix::net::socket_with(family, SocketType::STREAM, rustix::net::SocketFlags::CLOEXEC, None)?;
     #[cfg(not(target_os = "linux"))]
     let socket = rustix::net::socket(family, SocketType::STREAM, None)
         .and_then(|socket| rustix::io::fcntl_setfd(&socket, rustix::io::FdFlags::CLOEXEC).map(|()| socket))?;
@@ -138,7 +145,11 @@ fn connect(addresses: Vec<SocketAddr>) -> io::Result<Socket> {
 pub struct Socket(TcpStream);
 
 impl Socket {
-    fn when_ready(&self, direction: PollFlags, mut act: impl FnMut(&TcpStream) -> io::Result<usize>) -> io::Result<usize> {
+    fn when_ready(
+        &self,
+        direction: PollFlags,
+        mut act: impl FnMut(&TcpStream) -> io::Result<usize>,
+    ) -> io::Result<usize> {
         loop {
             let slice = next_slice()?;
             match act(&self.0) {
@@ -217,7 +228,8 @@ impl<In: Transport> Connector<In> for Dialer {
                 socket
             }
         };
-        let buffers = LazyBuffers::new(details.config.input_buffer_size(), details.config.output_buffer_size());
+        let buffers =
+            LazyBuffers::new(details.config.input_buffer_size(), details.config.output_buffer_size());
         Ok(Some(Either::B(Connection { socket, buffers })))
     }
 }

@@ -29,7 +29,8 @@ fn log_in(socket: &mut Socket, proxy: &Proxy) -> io::Result<()> {
     let is_accepted = match read(socket)? {
         [VERSION, NO_PASSWORD] => true,
         [VERSION, PASSWORD] => {
-            let field = |text: Option<&str>| with_length(&Vec::from_iter(percent_decode_str(text.unwrap_or(""))));
+            let field =
+                |text: Option<&str>| with_length(&Vec::from_iter(percent_decode_str(text.unwrap_or(""))));
             socket.write_all(&[vec![1], field(proxy.username())?, field(proxy.password())?].concat())?;
             matches!(read(socket)?, [_, 0])
         }
@@ -38,7 +39,13 @@ fn log_in(socket: &mut Socket, proxy: &Proxy) -> io::Result<()> {
     if is_accepted { Ok(()) } else { Err(io::Error::other("the SOCKS proxy refused the login")) }
 }
 
-pub fn open_tunnel(socket: &mut Socket, proxy: &Proxy, host: &str, port: u16, is_guarded: bool) -> io::Result<()> {
+pub fn open_tunnel(
+    socket: &mut Socket,
+    proxy: &Proxy,
+    host: &str,
+    port: u16,
+    is_guarded: bool,
+) -> io::Result<()> {
     log_in(socket, proxy)?;
     let address = match proxy.resolve_target() {
         true => resolve(host, port, is_guarded)?.iter().map(|it| it.ip()).min_by_key(IpAddr::is_ipv6),

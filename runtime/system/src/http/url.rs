@@ -40,9 +40,12 @@ impl Address {
         let scheme = ["http", "https"].into_iter().find(|known| known.eq_ignore_ascii_case(scheme));
         let mut sent = format!("{}://", scheme.ok_or_else(|| malformed("is not http or https"))?);
         let (authority, target) = split_before(rest, &['/', '?']);
-        let (credentials, host) = authority.rsplit_once('@').map_or((None, authority), |(it, host)| (Some(it), host));
+        let (credentials, host) =
+            authority.rsplit_once('@').map_or((None, authority), |(it, host)| (Some(it), host));
         if let Some(credentials) = credentials {
-            encode(&mut sent, credentials.as_bytes(), |byte| byte.is_ascii_alphanumeric() || b":%".contains(&byte));
+            encode(&mut sent, credentials.as_bytes(), |byte| {
+                byte.is_ascii_alphanumeric() || b":%".contains(&byte)
+            });
             sent.push('@');
         }
         // `Uri` would take a bad port for none.
@@ -129,7 +132,9 @@ mod tests {
         for (reference, expected) in cases {
             assert_eq!(base.join(reference.as_bytes()).unwrap().0.to_string(), expected);
         }
-        for refused in ["ftp://a/b", "file:/etc", "http://a:99999/", "http://a:x/", "http:///b", "http://[::1"] {
+        for refused in
+            ["ftp://a/b", "file:/etc", "http://a:99999/", "http://a:x/", "http:///b", "http://[::1"]
+        {
             assert!(base.join(refused.as_bytes()).is_err(), "{refused}");
         }
     }

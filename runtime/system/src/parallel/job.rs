@@ -12,7 +12,9 @@ pub enum Item {
     /// It holds Functions, so the blueprint gives a List of the job's function and the item.
     WithFunction,
     /// It stays with the caller.
-    Stream { unbounded: bool },
+    Stream {
+        unbounded: bool,
+    },
 }
 
 pub struct Job {
@@ -31,7 +33,11 @@ pub struct Inheritance {
 
 impl Inheritance {
     pub fn of(cx: &Context) -> Inheritance {
-        Inheritance { settings: cx.settings.clone(), calls: cx.active_calls(), signals: cx.job_signals.clone() }
+        Inheritance {
+            settings: cx.settings.clone(),
+            calls: cx.active_calls(),
+            signals: cx.job_signals.clone(),
+        }
     }
 }
 

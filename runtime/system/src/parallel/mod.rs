@@ -16,7 +16,8 @@ use std::sync::Arc;
 
 pub fn parallel(cx: &mut Context, args: &mut [Value]) -> Result<Value> {
     let stream = Stream::expect("parallel", &args[0])?;
-    let width = args[1].as_int().ok_or_else(|| Fault::expected("parallel", "an Int count of jobs", &args[1]))?;
+    let width =
+        args[1].as_int().ok_or_else(|| Fault::expected("parallel", "an Int count of jobs", &args[1]))?;
     if !args[2].is_function() {
         return Err(Fault::expected("parallel", "a Function", &args[2]));
     }
@@ -57,7 +58,11 @@ impl Parallel {
 impl Source for Parallel {
     fn next(&mut self, cx: &mut Context) -> Result<Option<Value>> {
         if cx.settings.dry_run {
-            return self.input.next(cx)?.map(|item| cx.call(&self.function, item, Visibility::Hidden)).transpose();
+            return self
+                .input
+                .next(cx)?
+                .map(|item| cx.call(&self.function, item, Visibility::Hidden))
+                .transpose();
         }
         self.fill(cx)?;
         let Some(window) = self.window.as_mut().filter(|window| !window.jobs.is_empty()) else {
@@ -86,7 +91,9 @@ impl Started {
     fn pull(&mut self, cx: &mut Context) -> Result<Option<Value>> {
         match &mut self.stream {
             Some((_, Some(flow))) => flow.next(cx),
-            Some((stream, unclaimed)) => unclaimed.insert(Stream::expect("parallel", stream)?.claim()?).next(cx),
+            Some((stream, unclaimed)) => {
+                unclaimed.insert(Stream::expect("parallel", stream)?.claim()?).next(cx)
+            }
             None => Ok(None),
         }
     }
@@ -113,16 +120,20 @@ impl Window {
         let (counts, _slots) = (slots::held(), Slots::job(cx)?);
         let packed = match item.as_stream() {
             Some(stream) => Item::Stream { unbounded: stream.is_unbounded() },
-            None => Some(Parcel::of(&item)).filter(|it| !it.holds_code).map_or(Item::WithFunction, Item::Data),
+            None => {
+                Some(Parcel::of(&item)).filter(|it| !it.holds_code).map_or(Item::WithFunction, Item::Data)
+            }
         };
         let blueprint = match (&packed, &self.snapshot) {
-            (Item::WithFunction, _) => {
-                cx.engine.snapshot(cx, &List::take_from(&mut [function.clone(), item.clone()]).into())?.blueprint()
-            }
+            (Item::WithFunction, _) => cx
+                .engine
+                .snapshot(cx, &List::take_from(&mut [function.clone(), item.clone()]).into())?
+                .blueprint(),
             (_, Some(snapshot)) if snapshot.is_current() => snapshot.blueprint(),
             _ => self.snapshot.insert(cx.engine.snapshot(cx, function)?).blueprint(),
         };
-        let (signal, stream) = (Arc::<JobSignal>::default(), item.as_stream().is_some().then_some((item, None)));
+        let (signal, stream) =
+            (Arc::<JobSignal>::default(), item.as_stream().is_some().then_some((item, None)));
         self.jobs.push_back(Started { signal: signal.clone(), stream, _slots });
         self.crew.submit(Job { blueprint, item: packed, signal, counts })
     }

@@ -37,7 +37,9 @@ pub fn run(stack_bytes: usize, task: Task) -> io::Result<()> {
                     pool().idle.push(own_address.clone());
                 }
             };
-            std::thread::Builder::new().stack_size(128 << 10).spawn(move || with_stack(stack_bytes, serve))?;
+            std::thread::Builder::new()
+                .stack_size(128 << 10)
+                .spawn(move || with_stack(stack_bytes, serve))?;
             shared.threads += 1;
             sender
         }

@@ -44,7 +44,9 @@ fn failure(error: io::Error) -> Fault {
 
 fn without_blocking(pipe: Option<impl Into<OwnedFd>>) -> Result<Option<File>> {
     let pipe = pipe.map(|pipe| File::from(pipe.into()));
-    pipe.iter().try_for_each(|pipe| rustix::io::ioctl_fionbio(pipe, true)).map_err(|it| failure(it.into()))?;
+    pipe.iter()
+        .try_for_each(|pipe| rustix::io::ioctl_fionbio(pipe, true))
+        .map_err(|it| failure(it.into()))?;
     Ok(pipe)
 }
 
@@ -56,8 +58,10 @@ impl Child {
     pub fn finish(mut self, cx: &mut Context, invocation: &Invocation<'_>) -> Result<Finished> {
         let Invocation { program, max_output, .. } = *invocation;
         let mut stdin = without_blocking(self.process.stdin.take())?;
-        let mut pipes = [without_blocking(self.process.stdout.take())?, without_blocking(self.process.stderr.take())?];
-        let (mut input, mut output) = (invocation.stdin.unwrap_or_default().as_bytes(), [Vec::new(), Vec::new()]);
+        let mut pipes =
+            [without_blocking(self.process.stdout.take())?, without_blocking(self.process.stderr.take())?];
+        let (mut input, mut output) =
+            (invocation.stdin.unwrap_or_default().as_bytes(), [Vec::new(), Vec::new()]);
         let (start, mut pause) = (Instant::now(), FIRST_PAUSE);
         let outcome = loop {
             let status = self.process.try_wait().map_err(failure)?;
@@ -75,8 +79,10 @@ impl Child {
                 break Err(fault);
             }
             let readers = pipes.iter().flatten().map(|pipe| PollFd::new(pipe, PollFlags::IN));
-            let mut open: Vec<_> = readers.chain(stdin.iter().map(|pipe| PollFd::new(pipe, PollFlags::OUT))).collect();
-            let left = invocation.timeout.map_or(wait::SLICE, |timeout| timeout.saturating_sub(start.elapsed()));
+            let mut open: Vec<_> =
+                readers.chain(stdin.iter().map(|pipe| PollFd::new(pipe, PollFlags::OUT))).collect();
+            let left =
+                invocation.timeout.map_or(wait::SLICE, |timeout| timeout.saturating_sub(start.elapsed()));
             if open.is_empty() {
                 std::thread::sleep(pause.min(left));
                 pause = wait::SLICE.min(pause * 2);
@@ -121,7 +127,13 @@ fn collect(pipe: &mut Option<File>, bytes: &mut Vec<u8>) -> io::Result<()> {
 fn discard_the_rest(pipe: File) {
     _ = rustix::io::ioctl_fionbio(&pipe, false);
     let mut reader = Command::new("/bin/cat");
-    reader.stdin(pipe).stdout(Stdio::null()).stderr(Stdio::null()).current_dir("/").env_clear().process_group(0);
+    reader
+        .stdin(pipe)
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .current_dir("/")
+        .env_clear()
+        .process_group(0);
     if let Ok(mut reader) = reader.spawn() {
         _ = std::thread::Builder::new().stack_size(64 << 10).spawn(move || reader.wait());
     }

@@ -55,7 +55,8 @@ fn locate(program: &str) -> io::Result<PathBuf> {
         return std::path::absolute(program);
     }
     let search_path = std::env::var_os("PATH").unwrap_or_else(|| "/usr/bin:/bin".into());
-    let is_program = |file: &Path| file.is_file() && rustix::fs::access(file, rustix::fs::Access::EXEC_OK).is_ok();
+    let is_program =
+        |file: &Path| file.is_file() && rustix::fs::access(file, rustix::fs::Access::EXEC_OK).is_ok();
     // A relative entry would let a script that can write here supply the command.
     let folders = std::env::split_paths(&search_path).filter(|folder| folder.is_absolute());
     folders.map(|folder| folder.join(program)).find(|file| is_program(file)).ok_or(Errno::NOENT.into())

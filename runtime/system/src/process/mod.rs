@@ -44,7 +44,15 @@ impl<'a> Invocation<'a> {
             let value = arguments::text("each entry of `env`", value)?;
             Ok((without_nul("`env`", name)?, without_nul("`env`", value)?))
         });
-        Ok(Invocation { program, arguments, cwd, stdin, timeout, max_output, env: env.collect::<Result<_>>()? })
+        Ok(Invocation {
+            program,
+            arguments,
+            cwd,
+            stdin,
+            timeout,
+            max_output,
+            env: env.collect::<Result<_>>()?,
+        })
     }
 
     /// Runs it, if the policy allows the command `name`.
@@ -54,7 +62,9 @@ impl<'a> Invocation<'a> {
         // Arguments may hold secrets.
         if dry_run::describe(cx, &[("program", self.program)])? {
             let fields = [0.into(), "".into(), "".into(), Value::unit(Unit::Duration, 0.0), true.into()];
-            return Ok(shape!(CommandResult: "exit_code", "stdout", "stderr", "duration", "dry_run").build(fields));
+            return Ok(
+                shape!(CommandResult: "exit_code", "stdout", "stderr", "duration", "dry_run").build(fields)
+            );
         }
         let _slots = Slots::files(cx, 2 + u64::from(self.stdin.is_some()))?;
         output::flush()?;
@@ -69,7 +79,8 @@ impl<'a> Invocation<'a> {
             Err(_) => fail!(ProcessUtf8, "the {stream} of {} is not UTF-8; send it to a file", self.program),
         };
         let duration = Value::unit(Unit::Duration, start.elapsed().as_nanos() as f64);
-        let fields = [i64::from(exit_code).into(), text("stdout", stdout)?, text("stderr", stderr)?, duration];
+        let fields =
+            [i64::from(exit_code).into(), text("stdout", stdout)?, text("stderr", stderr)?, duration];
         Ok(shape!(CommandResult: "exit_code", "stdout", "stderr", "duration").build(fields))
     }
 }

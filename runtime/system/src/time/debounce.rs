@@ -41,7 +41,9 @@ impl Recent {
         let event = event_key(item);
         let (is_event, value) = (event.is_some(), event.unwrap_or_else(|| item.clone()));
         let hash = hash(&value, HASHED_DEPTH);
-        if let Some(key) = self.keys.find_mut(hash, |key| key.is_event == is_event && equal(&key.value, &value)) {
+        if let Some(key) =
+            self.keys.find_mut(hash, |key| key.is_event == is_event && equal(&key.value, &value))
+        {
             key.last_seen = now;
             return Ok(false);
         }
@@ -51,17 +53,25 @@ impl Recent {
                 fail!(DebounceKeyLimit, "debounce met more than {MAX_KEYS} different items in one window");
             }
             self.next_id += 1;
-            self.keys.insert_unique(hash, Key { value, is_event, hash, last_seen: now, id: self.next_id }, |key| key.hash);
+            self.keys.insert_unique(
+                hash,
+                Key { value, is_event, hash, last_seen: now, id: self.next_id },
+                |key| key.hash,
+            );
             self.expiries.push(Reverse((now, hash, self.next_id)));
         }
         Ok(true)
     }
 
     fn forget_expired(&mut self, now: Instant) {
-        while let Some(&Reverse((since, hash, id))) = self.expiries.peek().filter(|it| now - it.0.0 >= self.window) {
+        while let Some(&Reverse((since, hash, id))) =
+            self.expiries.peek().filter(|it| now - it.0.0 >= self.window)
+        {
             self.expiries.pop();
             match self.keys.find_entry(hash, |key| key.id == id) {
-                Ok(key) if key.get().last_seen > since => self.expiries.push(Reverse((key.get().last_seen, hash, id))),
+                Ok(key) if key.get().last_seen > since => {
+                    self.expiries.push(Reverse((key.get().last_seen, hash, id)))
+                }
                 Ok(key) => drop(key.remove()),
                 Err(_) => {}
             }
@@ -70,7 +80,8 @@ impl Recent {
 }
 
 fn event_key(item: &Value) -> Option<Value> {
-    let fields = item.as_fields().filter(|it| matches!(it.kind(), RecordKind::Map | RecordKind::FileEvent))?;
+    let fields =
+        item.as_fields().filter(|it| matches!(it.kind(), RecordKind::Map | RecordKind::FileEvent))?;
     Some(List::take_from(&mut [fields.field("path")?.clone(), fields.field("kind").cloned().into()]).into())
 }
 
@@ -136,7 +147,8 @@ mod tests {
     #[test]
     fn a_dropped_item_renews_its_key() {
         let (mut recent, start) = (Recent::new(WINDOW), Instant::now());
-        let passes = [0, 60, 120, 219, 319].map(|ms| recent.admit(&1.into(), start + Duration::from_millis(ms)).unwrap());
+        let passes = [0, 60, 120, 219, 319]
+            .map(|ms| recent.admit(&1.into(), start + Duration::from_millis(ms)).unwrap());
         assert_eq!(passes, [true, false, false, false, true]);
     }
 

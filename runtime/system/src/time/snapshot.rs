@@ -27,7 +27,8 @@ struct State {
 
 impl State {
     fn of(metadata: &Metadata) -> State {
-        let identity = Identity { device: metadata.dev(), inode: metadata.ino(), created: metadata.created().ok() };
+        let identity =
+            Identity { device: metadata.dev(), inode: metadata.ino(), created: metadata.created().ok() };
         State { identity, modified: metadata.modified().ok(), size: metadata.len() }
     }
 }
@@ -62,7 +63,8 @@ impl Snapshot {
 
     pub fn of_directory(cx: &mut Context, root: &str, recursive: bool) -> Result<Snapshot> {
         let metadata = fs::metadata(root).map_err(|error| failure("watch", root, error))?;
-        let mut snapshot = Snapshot { files: Vec::new(), folders: vec![(root.into(), State::of(&metadata).identity)] };
+        let mut snapshot =
+            Snapshot { files: Vec::new(), folders: vec![(root.into(), State::of(&metadata).identity)] };
         let mut walk = Walk::new(cx, root, ())?;
         while let Some(kind) = walk.advance()? {
             cx.check()?;
@@ -104,7 +106,11 @@ impl Snapshot {
                 None => match arrivals.get_mut(&old.identity).and_then(|paths| paths.pop_if(is_same_file)) {
                     Some((new_path, _)) => {
                         renamed.insert(new_path);
-                        changes.push(Change { kind: "renamed", path: new_path.into(), old_path: Some(path.clone()) });
+                        changes.push(Change {
+                            kind: "renamed",
+                            path: new_path.into(),
+                            old_path: Some(path.clone()),
+                        });
                     }
                     None => changes.push(change("removed")),
                 },
@@ -129,7 +135,10 @@ mod tests {
         let snapshot = |files: Files<'_>| {
             let files = files.iter().map(|&(path, inode, created, size)| {
                 let created = created.map(|second| SystemTime::UNIX_EPOCH + Duration::from_secs(second));
-                (path.into(), State { identity: Identity { device: 1, inode, created }, modified: None, size })
+                (
+                    path.into(),
+                    State { identity: Identity { device: 1, inode, created }, modified: None, size },
+                )
             });
             Snapshot { files: files.collect(), folders: Vec::new() }
         };
@@ -143,6 +152,9 @@ mod tests {
         assert_eq!(changes(&[("a", 7, Some(1), 0)], &[("b", 7, Some(2), 0)]), ["removed a", "created b"]);
         assert_eq!(changes(&[("a", 7, None, 0)], &[("b", 7, None, 0)]), ["renamed b"]);
         assert_eq!(changes(&[("a", 7, None, 0)], &[("b", 7, None, 9)]), ["removed a", "created b"]);
-        assert_eq!(changes(&[("a", 7, None, 0), ("link", 7, None, 0)], &[("link", 7, None, 0)]), ["removed a"]);
+        assert_eq!(
+            changes(&[("a", 7, None, 0), ("link", 7, None, 0)], &[("link", 7, None, 0)]),
+            ["removed a"]
+        );
     }
 }

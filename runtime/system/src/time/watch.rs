@@ -64,7 +64,9 @@ impl Subscription {
 /// Whether a folder has just gone or is unreadable, and so holds nothing that a snapshot would show.
 fn is_out_of_sight(error: &notify::Error) -> bool {
     match &error.kind {
-        ErrorKind::Io(error) => matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::PermissionDenied),
+        ErrorKind::Io(error) => {
+            matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::PermissionDenied)
+        }
         kind => matches!(kind, ErrorKind::PathNotFound),
     }
 }
@@ -98,7 +100,8 @@ impl Watching {
     fn start(cx: &mut Context, target: &Target) -> Result<Watching> {
         let _slot = Slots::files(cx, 1)?;
         cx.permit(Access::Read(target.path.as_ref()))?;
-        let metadata = std::fs::metadata(&target.path).map_err(|error| failure("open", &target.path, error))?;
+        let metadata =
+            std::fs::metadata(&target.path).map_err(|error| failure("open", &target.path, error))?;
         let snapshot = target.snapshot(cx, metadata.is_dir())?;
         let subscription = Subscription::new(&snapshot.folders, Code::WatchOpen)?;
         Ok(Watching { is_directory: metadata.is_dir(), snapshot, subscription, has_gap: true, _slot })
@@ -142,7 +145,10 @@ impl Source for Watch {
 
 pub fn watch(cx: &mut Context, args: &mut [Value]) -> Result<Value> {
     let path = arguments::path("watch", &args[0])?;
-    let target = Target { path: path.into(), recursive: Options::new("watch", args.get(1))?.flag("recursive", false)? };
+    let target = Target {
+        path: path.into(),
+        recursive: Options::new("watch", args.get(1))?.flag("recursive", false)?,
+    };
     dry_run::describe(cx, &[("source", path)])?;
     let noticed = DateTime { nanos: 0, offset_minutes: 0 };
     Ok(Stream::of(Watch { target, watching: None, changes: Default::default(), noticed }, true))

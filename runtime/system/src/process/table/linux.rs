@@ -38,7 +38,8 @@ fn parse(pid: i64, stat: &str, uptime: f64) -> Option<Process> {
 mod tests {
     #[test]
     fn a_command_may_hold_brackets() {
-        let process = super::parse(9, "9 (a) b (c) S 1 9 9 0 -1 0 0 0 0 0 0 0 0 0 20 0 1 0 0 4096 3 0", 5.0).unwrap();
+        let process =
+            super::parse(9, "9 (a) b (c) S 1 9 9 0 -1 0 0 0 0 0 0 0 0 0 20 0 1 0 0 4096 3 0", 5.0).unwrap();
         assert_eq!((process.command.as_str(), process.status.as_str()), ("a) b (c", "S"));
         assert_eq!((process.resident_bytes, process.age_seconds), (3 * crate::os::page_size(), 5.0));
     }

@@ -49,7 +49,14 @@ fn describe(pid: c_int) -> Option<Process> {
     let all = unsafe { info::<libc::proc_taskallinfo>(pid, libc::PROC_PIDTASKALLINFO) };
     let Some(libc::proc_taskallinfo { pbsd, ptinfo }) = all else {
         let status = "?".into();
-        return Some(Process { pid: pid.into(), cpu_seconds: 0.0, age_seconds: 0.0, resident_bytes: 0, status, command });
+        return Some(Process {
+            pid: pid.into(),
+            cpu_seconds: 0.0,
+            age_seconds: 0.0,
+            resident_bytes: 0,
+            status,
+            command,
+        });
     };
     let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64();
     let status = match pbsd.pbi_status {
