@@ -5,12 +5,21 @@ from collections.abc import Callable, Iterable
 from harness.results import Section
 from harness.session import Session
 
-from . import programs
+from . import cache, profiling, programs, shipping, toolchain, updates
 
 SUITES: dict[str, Callable[[Session], Iterable[Section]]] = {
     "core": programs.core,
     "pipelines": programs.pipelines,
     "general": programs.general,
     "data": programs.data,
+    "updates": updates.updates,
+    "startup": toolchain.startup,
+    "load": toolchain.load,
+    "build": toolchain.build,
+    "check": toolchain.check,
+    "flatness": toolchain.flatness,
+    "cache": cache.cache,
+    "shipping": shipping.shipping,
+    "profiling": profiling.profiling,
 }
 DEFAULT_SUITES = ["core", "pipelines", "general", "data"]
