@@ -12,6 +12,7 @@ from pathlib import Path
 from statistics import median
 
 TIME_LIMIT_SECONDS = 120.0
+INHERITED = ("PATH", "HOME", "TMPDIR", "LD_LIBRARY_PATH", "HHY_")
 
 
 class BenchError(Exception):
@@ -53,7 +54,9 @@ class Meter:
         if command.prepare:
             command.prepare()
         launch = [self.launcher, self.output, str(int(limit * 1e6)), *command.argv]
-        environment = {**os.environ, **command.env}
+        # Settings for other work, such as extra certificates for Node, would slow a peer's start.
+        inherited = {name: value for name, value in os.environ.items() if name.startswith(INHERITED)}
+        environment = {**inherited, **command.env}
         done = subprocess.run(launch, env=environment, stdin=subprocess.DEVNULL, capture_output=True)
         status, wall, cpu, peak = done.stdout.split() or [b"1", b"", b"", b""]
         if int(status) == -signal.SIGALRM:
