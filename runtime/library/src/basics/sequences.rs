@@ -1,6 +1,7 @@
 //! The callables on Lists, and those that treat a String as a sequence too.
 
 use super::{int, list, text};
+use crate::data::search;
 use hhy_core::equality::equal;
 use hhy_core::{Fault, Items, List, Result, Value, fail, ops};
 
@@ -20,7 +21,7 @@ pub fn length(value: &Value) -> Result<Value> {
 #[inline]
 fn find(who: &str, within: &Value, wanted: &Value) -> Result<Option<usize>> {
     if let Some(within) = within.as_text() {
-        return Ok(find_text(within.as_bytes(), text(who, wanted)?.as_bytes()));
+        return Ok(search::find(within.as_bytes(), text(who, wanted)?.as_bytes()));
     }
     let list = within.as_list().ok_or_else(|| Fault::expected(who, "a String or List", within))?;
     Ok(match (list.items(), wanted.as_int()) {
@@ -28,22 +29,6 @@ fn find(who: &str, within: &Value, wanted: &Value) -> Result<Option<usize>> {
         (Items::Ints(items), Some(wanted)) => items.iter().position(|&item| item == wanted),
         _ => list.iter().position(|item| equal(&item, wanted)),
     })
-}
-
-/// Jumps between occurrences of the first byte while they are few, as building a searcher costs more than a line.
-#[inline]
-fn find_text(within: &[u8], wanted: &[u8]) -> Option<usize> {
-    let Some(&first) = wanted.first() else { return Some(0) };
-    let starts = &within[..(within.len() + 1).checked_sub(wanted.len())?];
-    for (misses, start) in memchr::memchr_iter(first, starts).enumerate() {
-        if within[start + wanted.len() - 1] == wanted[wanted.len() - 1] && within[start..].starts_with(wanted)
-        {
-            return Some(start);
-        } else if misses > 16 {
-            return memchr::memmem::find(&within[start..], wanted).map(|offset| start + offset);
-        }
-    }
-    None
 }
 
 pub fn contains(within: &Value, wanted: &Value) -> Result<Value> {

@@ -91,7 +91,12 @@ impl Source for Rows {
                 None => return Ok(Some(fields.drain(..).collect::<List>().into())),
             }
         }
-        Ok(None)
+        match &self.header {
+            Some(header) if header.line == self.lines.count => {
+                refuse_bare_cr(&header.names, header.line).map(|()| None)
+            }
+            _ => Ok(None),
+        }
     }
 
     fn trace(&self, visit: &mut dyn FnMut(&Value)) {
@@ -143,6 +148,7 @@ impl Rows {
         }
         let mut seen = Map::with_capacity(names.len());
         if let Some(name) = names.iter().find(|name| !seen.put(name, Value::NULL)) {
+            refuse_bare_cr(&names, line)?;
             let advice = "rename it, `skip` any lines above the header, or pass {header: false}";
             return Err(fault(line, &format!("the header repeats the name {}; {advice}", excerpt(name))));
         }
@@ -166,6 +172,14 @@ impl Rows {
         problem += advice.as_deref().unwrap_or("; a quote inside a quoted field is written twice");
         fault(self.lines.count, &problem)
     }
+}
+
+/// A CR is data, so a file whose lines end in CR alone would pass for a header with no rows.
+fn refuse_bare_cr(names: &[Text], line: u64) -> Result<()> {
+    if names.iter().any(|name| name.contains('\r')) {
+        return Err(fault(line, "lines seem to end in CR alone; `replace` each \"\\r\" with \"\\n\" first"));
+    }
+    Ok(())
 }
 
 #[cold]
