@@ -7,7 +7,7 @@ import signal
 import subprocess
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from statistics import median
 
@@ -30,6 +30,10 @@ class Command:
     env: Mapping[str, str] = field(default_factory=dict)
     prepare: Callable[[], object] | None = None
     """Called before each run, outside the timing."""
+
+    def without_jit(self) -> "Command":
+        """A variable, since a standalone program passes every argument to its script."""
+        return replace(self, label=f"{self.label}, no JIT", env={**self.env, "HHY_JIT": "off"})
 
     def __str__(self) -> str:
         return shlex.join([*(f"{name}={value}" for name, value in self.env.items()), *map(str, self.argv)])

@@ -64,7 +64,7 @@ class Session:
         """Runs a script in the way that --via asks for. It is valid until the next call."""
         match self.options.via:
             case "source":
-                return self.hhy(label, "run", "--cache", "off", source, *arguments)
+                return self.hhy(label, "run", source, *arguments, HHY_CACHE="off")
             case "cache":
                 self.meter.once(self.hhy("warm", "cache", "warm", source))
                 return self.hhy(label, "run", source, *arguments)

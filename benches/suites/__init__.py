@@ -5,13 +5,14 @@ from collections.abc import Callable, Iterable
 from harness.results import Section
 from harness.session import Session
 
-from . import cache, profiling, programs, shipping, toolchain, updates
+from . import cache, examples, profiling, programs, shipping, toolchain, updates
 
 SUITES: dict[str, Callable[[Session], Iterable[Section]]] = {
     "core": programs.core,
     "pipelines": programs.pipelines,
     "general": programs.general,
     "data": programs.data,
+    "examples": examples.examples,
     "updates": updates.updates,
     "startup": toolchain.startup,
     "load": toolchain.load,

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from harness import peers
@@ -66,7 +66,7 @@ def run_program(session: Session, source: Path, header: dict[str, str], size: in
         near = {peer for goal in goals for peer in peers.contenders(session, source, twins, goal.among)}
         twins = [twin for twin in twins if twin.label in near]
     plain = session.program(source, argument)
-    ours = {True: plain, False: replace(plain, label="hhy, no JIT", env={**plain.env, "HHY_JIT": "off"})}
+    ours = {True: plain, False: plain.without_jit()}
     ignore = b" " if header.get("ignore") == "spaces" else b""
     costs = session.meter.race([*(ours[goal.jit] for goal in goals), *twins], session.options.runs, ignore=ignore)
     for goal in goals:

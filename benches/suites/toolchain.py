@@ -1,6 +1,7 @@
 """Starting, loading, building and checking."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from harness import large
@@ -48,7 +49,7 @@ def build_command(session: Session, source: Path) -> Command:
     """Builds afresh each time, since `build` leaves an identical file untouched."""
     artifact = session.scratch / "built.hhyc"
     command = session.hhy("hhy", "build", "-o", artifact, source)
-    return Command(command.label, command.argv, command.env, lambda: artifact.unlink(missing_ok=True))
+    return replace(command, prepare=lambda: artifact.unlink(missing_ok=True))
 
 
 def build(session: Session) -> Iterator[Comparison]:
@@ -97,8 +98,7 @@ def flatness(session: Session) -> Iterator[Figures]:
 def growth(session: Session, shape: str, sources: dict[int, Path]) -> Iterator[Figure]:
     builds, loads = [], []
     for lines, source in sources.items():
-        command = build_command(session, source)
-        builds.append(Command(str(lines), command.argv, command.env, command.prepare))
+        builds.append(replace(build_command(session, source), label=str(lines)))
         loads.append(session.hhy(str(lines), "run", session.build(source, name=f"{lines}.hhyc"), large.CHOICE))
     sizes = list(sources)[1:]
     for step, commands, runs in (("build", builds, session.options.runs), ("load", loads, session.brief_runs // 4)):

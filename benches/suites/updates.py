@@ -57,9 +57,9 @@ def updates(session: Session) -> Iterator[Figures]:
             with session.measuring(name):
                 source.write_text(source_of(place, empty, update), encoding="utf-8")
                 program = session.program(source)
-                env = {**program.env, "HHY_JIT": "off"} if session.options.no_jit else program.env
+                program = program.without_jit() if session.options.no_jit else program
                 commands = [
-                    replace(program, label=str(size), argv=[*program.argv, str(size)], env=env)
+                    replace(program, label=str(size), argv=[*program.argv, str(size)])
                     for size in (SMALL * 10, SMALL)
                 ]
                 session.meter.once(commands[0], GIVE_UP_SECONDS)
