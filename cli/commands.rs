@@ -1,6 +1,8 @@
 //! The table of commands, and the way from the command line to one of them.
 
+use crate::artifact::{inspect, sign, verify};
 use crate::failure::{Failure, Status, USAGE};
+use crate::{build, cache, manual, versions};
 use crate::{report, run, tools, usage};
 use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
@@ -15,7 +17,12 @@ pub struct Subcommand {
 }
 
 const COMMANDS: &[Subcommand] = &[
+    Subcommand { name: "build", define: build::define, execute: build::execute },
     Subcommand { name: "run", define: run::define, execute: run::execute },
+    Subcommand { name: "inspect", define: inspect::define, execute: inspect::execute },
+    Subcommand { name: "verify", define: verify::define, execute: verify::execute },
+    Subcommand { name: "sign", define: sign::define, execute: sign::execute },
+    Subcommand { name: "cache", define: cache::define, execute: cache::execute },
     Subcommand { name: "check", define: usage::check, execute: tools::check::execute },
     Subcommand { name: "fmt", define: usage::fmt, execute: tools::fmt::execute },
     Subcommand { name: "repl", define: usage::repl, execute: tools::repl::execute },
@@ -24,6 +31,8 @@ const COMMANDS: &[Subcommand] = &[
     Subcommand { name: "contracts", define: usage::contracts, execute: tools::contracts::execute },
     Subcommand { name: "bytecode", define: usage::bytecode, execute: unwired },
     Subcommand { name: "profile", define: usage::profile, execute: unwired },
+    Subcommand { name: "completions", define: manual::define_completions, execute: manual::completions },
+    Subcommand { name: "man", define: manual::define_man, execute: manual::man },
 ];
 
 fn unwired(_: &ArgMatches) -> Status {
@@ -61,6 +70,9 @@ pub fn dispatch(mut words: Vec<OsString>) -> Status {
         return command
             .try_get_matches_from(words)
             .map_or_else(explain, |matches| (subcommand.execute)(&matches));
+    }
+    if first == "--version" || first == "-V" {
+        return report::print(versions::report()).map(|()| 0);
     }
     if is_option(first) || first == "help" {
         let matches = whole().no_binary_name(true).bin_name("hhy").try_get_matches_from(words);

@@ -3,6 +3,7 @@
 use hhy_store::InputError;
 use std::fmt::Display;
 use std::io::Write;
+use std::path::Path;
 
 /// A program, artifact or policy that is not accepted.
 pub const REFUSED: u8 = 2;
@@ -28,8 +29,23 @@ impl Failure {
         Failure::new(REFUSED, message)
     }
 
+    pub fn damaged(artifact: &Path, why: impl Display) -> Failure {
+        Failure::refused(format!("{} is damaged: {why}; build or copy it again", artifact.display()))
+    }
+
+    /// The verifier has turned down what the compiler just made.
+    pub fn compiler_fault(why: impl Display) -> Failure {
+        Failure::refused(format!(
+            "the compiler made unsound code: {why}; this is a fault in hhy, and `--engine ast` avoids it"
+        ))
+    }
+
     pub fn usage(message: impl Display) -> Failure {
         Failure::new(USAGE, message)
+    }
+
+    pub fn cannot_write(path: &Path, why: impl Display) -> Failure {
+        Failure::io(format!("cannot write {}: {why}", path.display()))
     }
 
     pub fn io(message: impl Display) -> Failure {
@@ -42,6 +58,7 @@ impl From<InputError> for Failure {
         match error {
             InputError::Unreadable(..) => Failure::io(error),
             InputError::WrongKind(..) => Failure::refused(error),
+            InputError::Malformed(path, error) => Failure::damaged(&path, error),
         }
     }
 }

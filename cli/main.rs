@@ -1,13 +1,20 @@
 //! The `hhy` binary: arguments, wiring and presentation.
 
+mod artifact;
+mod build;
+mod cache;
 mod commands;
 mod diagnostics;
 mod failure;
-mod launch;
+mod findings;
+mod manual;
 mod report;
 mod run;
+mod settings;
+mod standalone;
 mod tools;
 mod usage;
+mod versions;
 
 use std::process::ExitCode;
 
@@ -15,7 +22,13 @@ use std::process::ExitCode;
 static ALLOCATOR: hhy_host::Metered = hhy_host::Metered;
 
 fn main() -> ExitCode {
-    failure::report(commands::dispatch(std::env::args_os().skip(1).collect())).into()
+    let words = std::env::args_os().skip(1).collect();
+    failure::report(if standalone::is_standalone() {
+        standalone::run(words)
+    } else {
+        commands::dispatch(words)
+    })
+    .into()
 }
 
 /// Runs `work` on the stack that parsing, checking and compiling need.

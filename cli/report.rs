@@ -1,8 +1,8 @@
 //! Writes a command's findings to standard output, as text or JSON.
 
-use crate::failure::Failure;
+use crate::failure::{Failure, tell};
 use clap::{Arg, ArgMatches};
-use std::io::{ErrorKind, Write};
+use std::io::{ErrorKind, IsTerminal, Write};
 
 /// `--format text|json`.
 pub fn format_option() -> Arg {
@@ -33,4 +33,47 @@ pub fn print_json(mut document: serde_json::Value) -> Result<(), Failure> {
     document["schema_version"] = 1.into();
     document["tool"] = "hhy".into();
     print(format!("{document:#}\n"))
+}
+
+/// Text from a file that anyone could have made, with nothing left in it that a terminal would act on.
+pub fn inert(text: &str) -> String {
+    let is_active =
+        |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    text.chars().map(|c| if is_active(c) { c.escape_default().to_string() } else { c.into() }).collect()
+}
+
+pub fn size(bytes: u64) -> String {
+    match bytes {
+        0..1024 => format!("{bytes} B"),
+        1024..0x10_0000 => format!("{:.1} KiB", bytes as f64 / 1024.0),
+        _ => format!("{:.1} MiB", bytes as f64 / 1_048_576.0),
+    }
+}
+
+/// `1 module`, `2 modules`.
+pub fn counted(count: usize, one: &str, many: &str) -> String {
+    format!("{count} {}", if count == 1 { one } else { many })
+}
+
+/// One line on a terminal that says how far a long job has come. It is wiped when this is dropped.
+pub struct Progress {
+    is_shown: bool,
+}
+
+impl Progress {
+    pub fn start() -> Progress {
+        Progress { is_shown: std::io::stderr().is_terminal() }
+    }
+
+    pub fn show(&self, text: std::fmt::Arguments<'_>) {
+        if self.is_shown {
+            tell(&format!("\r\x1b[K{text}"));
+        }
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.show(format_args!(""));
+    }
 }

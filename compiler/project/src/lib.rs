@@ -2,7 +2,9 @@
 //!
 //! Whatever parses or compiles needs a stack of [`hhy_format::limits::COMPILER_STACK_BYTES`].
 
+mod build;
 mod program;
 mod workers;
 
+pub use build::{BuildOptions, Built, Finding};
 pub use program::Program;

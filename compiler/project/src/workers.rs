@@ -3,7 +3,7 @@
 use hhy_format::limits::COMPILER_STACK_BYTES;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::thread;
+use std::thread::{self, Scope, ScopedJoinHandle};
 
 /// The source that makes one more thread worth starting.
 const BYTES_PER_THREAD: usize = 48 << 10;
@@ -33,15 +33,34 @@ pub(crate) fn map<T: Sync, R: Send>(
     };
     let mut results = thread::scope(|scope| {
         // If a thread cannot be started, the others do its share.
-        let start =
-            |_| thread::Builder::new().stack_size(COMPILER_STACK_BYTES).spawn_scoped(scope, take_turns).ok();
-        let others: Vec<_> = (1..threads).filter_map(start).collect();
+        let others: Vec<_> = (1..threads).filter_map(|_| start(scope, take_turns)).collect();
         let mut results = take_turns();
-        for other in others {
-            results.extend(other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-        }
+        results.extend(others.into_iter().flat_map(finish));
         results
     });
     results.sort_unstable_by_key(|result| result.0);
     results.into_iter().map(|result| result.1).collect()
+}
+
+/// Does two jobs, side by side if `source_bytes` makes that worthwhile.
+pub(crate) fn join<A, B: Send>(
+    source_bytes: usize,
+    here: impl FnOnce() -> A,
+    beside: impl Fn() -> B + Sync,
+) -> (A, B) {
+    thread::scope(|scope| {
+        let other = (threads_for(source_bytes) > 1).then(|| start(scope, &beside)).flatten();
+        (here(), other.map_or_else(&beside, finish))
+    })
+}
+
+fn start<'scope, R: Send + 'scope>(
+    scope: &'scope Scope<'scope, '_>,
+    work: impl FnOnce() -> R + Send + 'scope,
+) -> Option<ScopedJoinHandle<'scope, R>> {
+    thread::Builder::new().stack_size(COMPILER_STACK_BYTES).spawn_scoped(scope, work).ok()
+}
+
+fn finish<R>(thread: ScopedJoinHandle<'_, R>) -> R {
+    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }

@@ -7,7 +7,7 @@ mod paths;
 mod rules;
 
 pub use file::PolicyFile;
-pub use paths::real_location;
+pub use paths::{real_location, steps_to};
 
 use hhy_format::{Capabilities, ChosenLimits};
 use rules::Rules;

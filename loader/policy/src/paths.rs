@@ -58,7 +58,7 @@ pub fn real_location(path: &Path) -> Option<PathBuf> {
 }
 
 /// Where `path` leads, and each link on the way: replacing any of them changes what it names.
-pub(crate) fn steps_to(path: &Path) -> Vec<PathBuf> {
+pub fn steps_to(path: &Path) -> Vec<PathBuf> {
     walk(path).map_or_else(Vec::new, |walk| walk.links.into_iter().chain([walk.place]).collect())
 }
 

@@ -1,5 +1,6 @@
 //! Reads a file of bounded size into private memory: a mapped file could change after it was verified.
 
+use hhy_format::artifact::Digest;
 use memmap2::{MmapMut, MmapOptions};
 use rustix::fs::{Mode, OFlags};
 use std::fs::{File, Metadata};
@@ -74,4 +75,10 @@ pub(crate) fn open_regular(folder: impl AsFd, path: &Path) -> io::Result<(File, 
 pub(crate) fn read_regular(path: &Path, limit: usize) -> io::Result<Buffer> {
     let (file, metadata) = open_regular(rustix::fs::CWD, path)?;
     read_range(&file, 0, metadata.len(), limit)
+}
+
+/// The digest of the regular file that `path` leads to.
+pub fn digest_of_file(path: &Path) -> io::Result<Digest> {
+    let (file, _) = open_regular(rustix::fs::CWD, &path.canonicalize()?)?;
+    Ok(blake3::Hasher::new().update_reader(file)?.finalize().into())
 }

@@ -98,17 +98,12 @@ impl Resolver {
         index
     }
 
-    /// The path that a module's literal names, before any link in it is followed.
-    pub fn written_path(&self, importer: &Content, literal: &str) -> PathBuf {
-        importer.location().and_then(Path::parent).unwrap_or(&self.script.folder).join(literal)
-    }
-
     fn resolve(&mut self, role: Role, importer: usize, literal: &str) -> Result<u32, Target> {
         if literal.contains('\0') {
             return Err(Target::InvalidPath);
         }
         let started = Instant::now();
-        let found = self.find(role, &self.written_path(&self.sources.modules[importer], literal));
+        let found = self.find(role, &self.script.written_path(&self.sources.modules[importer], literal));
         self.time_reading += started.elapsed();
         let content = found?;
         let location = content.location().ok_or(Target::Unreadable)?;

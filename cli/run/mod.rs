@@ -1,8 +1,13 @@
 //! `hhy run`: what the command line and the environment ask of a run.
 
+mod launch;
+mod load;
+
+pub use launch::{Code, Launch};
+
 use crate::commands::{flag, no_file, option};
 use crate::failure::{Failure, Status};
-use crate::launch::Launch;
+use crate::settings::{self, CacheMode};
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use hhy_format::ChosenLimits;
 use std::ffi::{OsStr, OsString};
@@ -33,12 +38,16 @@ pub struct Request {
     pub limits: ChosenLimits,
     pub dry_run: bool,
     pub no_jit: bool,
+    /// Where these three are not given, the environment decides.
+    pub cache: Option<CacheMode>,
+    pub policy: Option<PathBuf>,
+    pub trust: Vec<PathBuf>,
 }
 
 pub fn define(command: Command) -> Command {
     arguments(command)
         .about("Run a source file or an artifact")
-        .after_help("Examples:\n  hhy run app.hhyc input.csv\n  hhy run --limit max_runtime=30s app.hhy")
+        .after_help("Examples:\n  hhy run app.hhyc input.csv\n  hhy run --limit max_runtime=30s app.hhy\n  hhy run --trust team.pub --policy policy.toml app.hhyc")
 }
 
 /// The options, the file and the script's arguments, which `profile` takes too.
@@ -49,6 +58,9 @@ pub fn arguments(command: Command) -> Command {
             .action(ArgAction::Append),
         flag("dry-run", "Show the external actions instead of taking them"),
         flag("no-jit", "Interpret the bytecode, and make no native code"),
+        settings::cache_option(),
+        settings::policy_option(),
+        settings::trust_option(),
         Arg::new("words")
             .value_names(["FILE", "ARG"])
             .num_args(1..)
@@ -82,6 +94,9 @@ impl Request {
             let set = request.limits.set(name, value);
             set.map_err(|why| Failure::usage(format!("--limit expects a valid NAME=VALUE: {why}")))?;
         }
+        request.cache = CacheMode::given(matches)?;
+        request.policy = matches.get_one("policy").cloned();
+        request.trust = settings::given_trust(matches);
         Ok(Request { dry_run: matches.get_flag("dry-run"), no_jit: matches.get_flag("no-jit"), ..request })
     }
 }

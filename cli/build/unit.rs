@@ -1,0 +1,113 @@
+//! Builds one program.
+
+use super::Order;
+use crate::failure::{Failure, tell};
+use crate::report::{counted, size};
+use crate::settings::NamedPolicy;
+use crate::{findings, versions};
+use hhy_format::artifact::{Artifact, Envelope, Section};
+use hhy_project::{BuildOptions, Built, Program};
+use hhy_store::signature::signer_of;
+use hhy_store::{ArtifactFile, Permissions, Resolver, Script, standalone, write_output};
+use std::path::{Path, PathBuf};
+
+pub struct Unit {
+    pub script: Script,
+    pub program: Program,
+    pub output: PathBuf,
+}
+
+impl Unit {
+    pub fn read(source: &Path, output: &Path, policy: &Option<NamedPolicy>) -> Result<Unit, Failure> {
+        let script = Script::open(source)?;
+        let program = Program::from_disk(&mut Resolver::new(script.clone(), NamedPolicy::in_force(policy)));
+        Ok(Unit { script, program, output: output.into() })
+    }
+
+    pub(super) fn build(&self, order: &mut Order<'_>, policy: &Option<NamedPolicy>) -> Result<(), Failure> {
+        let mut artifact = self.compile(order, policy)?;
+        if order.check_only {
+            return self.check_output(order, artifact);
+        }
+        if let Some(key) = &mut order.key {
+            artifact = key.sign(&Envelope::parse(&artifact).map_err(Failure::compiler_fault)?)?;
+        }
+        let bytes = whole_file(order, artifact);
+        let permissions = Permissions::Masked(if order.runtime.is_some() { 0o777 } else { 0o666 });
+        let written = write_output(&self.output, &bytes, permissions)
+            .map_err(|error| Failure::cannot_write(&self.output, error))?;
+        tell(&self.summary(order, if written { "built" } else { "unchanged" }, bytes.len()));
+        Ok(())
+    }
+
+    fn compile(&self, order: &Order<'_>, policy: &Option<NamedPolicy>) -> Result<Vec<u8>, Failure> {
+        let (prefix, sources) = (&self.script.prefix, &self.program.sources);
+        let mut stamp = versions::stamp(NamedPolicy::text(policy));
+        stamp.builder.target = &order.target;
+        let built = self.program.build(BuildOptions { stamp, check: !order.no_check, strip: order.strip });
+        let Built { artifact, warnings } =
+            built.map_err(|errors| findings::refusal(prefix, sources, &errors))?;
+        tell(&findings::render(prefix, sources, &warnings));
+        let code =
+            Artifact::parse(&artifact).and_then(|parsed| parsed.code()).map_err(Failure::compiler_fault)?;
+        let reachable = hhy_store::examine_code(code).map_err(Failure::compiler_fault)?;
+        if let Err(denial) = NamedPolicy::in_force(policy).admit(reachable) {
+            tell(&format!("hhy: warning: {} will refuse to start: {denial}\n", self.output.display()));
+        }
+        Ok(artifact)
+    }
+
+    /// The output's own signature is taken over, so that the check needs no private key.
+    fn check_output(&self, order: &Order<'_>, mut artifact: Vec<u8>) -> Result<(), Failure> {
+        let stale = |how| {
+            Failure::refused(format!("{} is {how}; run `hhy build` without --check", self.output.display()))
+        };
+        if !self.output.is_file() {
+            return Err(stale("missing"));
+        }
+        let found = fs_err::read(&self.output).map_err(Failure::io)?;
+        let payload = ArtifactFile::open(&self.output).map_err(|_| stale("out of date"))?;
+        let old = Envelope::parse(&payload.bytes).map_err(|_| stale("out of date"))?;
+        let signer = signer_of(&old).ok();
+        if let Some(signature) = signer.and(old.section(Section::Signature)) {
+            let signed =
+                Envelope::parse(&artifact).and_then(|new| new.with_section(Section::Signature, signature));
+            artifact = signed.map_err(Failure::compiler_fault)?;
+        }
+        if whole_file(order, artifact) != found
+            || order.key.as_ref().is_some_and(|key| Some(key.public()) != signer)
+        {
+            return Err(stale("out of date"));
+        }
+        tell(&format!("{} is up to date\n", self.output.display()));
+        Ok(())
+    }
+
+    fn summary(&self, order: &Order<'_>, verb: &str, bytes: usize) -> String {
+        let sources = &self.program.sources;
+        let facts = [
+            Some(counted(sources.modules.len(), "module", "modules")),
+            (!sources.assets.is_empty()).then(|| counted(sources.assets.len(), "asset", "assets")),
+            Some(size(bytes as u64)),
+            Some(if order.strip { "sources stripped" } else { "sources inside" }.into()),
+            order
+                .runtime
+                .as_ref()
+                .map(|runtime| format!("standalone for {}", crate::report::inert(&runtime.target))),
+            order.policy.map(|path| format!("policy {}", path.display())),
+            order.key.as_ref().map(|key| format!("signed by {}", key.public())),
+        ];
+        format!(
+            "{verb} {}: {}\n",
+            self.output.display(),
+            facts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+        )
+    }
+}
+
+fn whole_file(order: &Order<'_>, artifact: Vec<u8>) -> Vec<u8> {
+    match &order.runtime {
+        Some(runtime) => standalone::join(runtime.bytes.clone(), &artifact),
+        None => artifact,
+    }
+}

@@ -1,0 +1,126 @@
+//! Takes a request to a program that is ready to run, runs it, and shows how it ended.
+
+use super::Request;
+use super::load::{Loaded, Loader, Texts};
+use crate::artifact::Opened;
+use crate::cache::Fresh;
+use crate::diagnostics;
+use crate::failure::{Failure, REFUSED, tell};
+use crate::settings::{self, NamedPolicy};
+use hhy_format::ModuleId;
+use hhy_host::{Outcome, RunOptions};
+use hhy_policy::Origin;
+use hhy_store::cache::Cache;
+use hhy_store::{Input, shown_path};
+use hhy_syntax::{Diagnostic, Project};
+use hhy_verify::Verified;
+
+#[derive(Clone, Copy)]
+pub enum Code {
+    Tree(&'static Project),
+    Bytecode(&'static Verified),
+}
+
+impl Code {
+    fn module_path(self, module: ModuleId) -> &'static str {
+        match self {
+            Code::Tree(project) => project.modules.get(module as usize).map_or("", |module| &module.path),
+            Code::Bytecode(program) => {
+                program.module_paths().get(module as usize).copied().unwrap_or_default()
+            }
+        }
+    }
+}
+
+pub struct Launch {
+    pub code: Code,
+    pub options: RunOptions,
+    texts: Texts,
+    /// What the cache will store if this run shows that it is worth it.
+    candidate: Option<(Cache, Fresh)>,
+}
+
+impl Launch {
+    pub fn prepare(request: Request) -> Result<Launch, Failure> {
+        let input = Input::open(&request.file)?;
+        Launch::prepare_opened(request, input)
+    }
+
+    pub fn prepare_opened(request: Request, input: Input) -> Result<Launch, Failure> {
+        let refuse = |why: &dyn std::fmt::Display| {
+            Failure::refused(format!("{} is refused: {why}", request.file.display()))
+        };
+        let trust_names = settings::trust_names(&request.trust);
+        let trust = settings::read_trust(&trust_names)?;
+        let named = NamedPolicy::of_run(request.policy.as_ref())?;
+        let mut policy = NamedPolicy::in_force(&named);
+        let Loaded { code, capabilities, assets, texts, prefix, candidate } = match input {
+            Input::Script(_) if trust.is_some() => {
+                return Err(refuse(&"a source file is not signed; build it with `hhy build --sign KEY`"));
+            }
+            Input::Script(script) => Loader { request: &request, policy: &policy }.script(script, named)?,
+            Input::Artifact(file) => {
+                let opened = Opened::new(&request.file, file)?;
+                if let Some(trust) = trust {
+                    trust.check(&opened.artifact.envelope).map_err(|why| refuse(&why))?;
+                }
+                opened.check_target()?;
+                if let Some(own) = opened.policy()? {
+                    policy.narrow(&own, Origin::Artifact);
+                }
+                Loader { request: &request, policy: &policy }.artifact(opened)?
+            }
+        };
+        if policy.is_confined() {
+            policy.admit(capabilities).map_err(|denial| refuse(&denial))?;
+            settings::standing_files().chain(trust_names).for_each(|path| policy.protect(&path));
+        }
+        let options = RunOptions {
+            args: request.args,
+            limits: policy.bound(request.limits).resolve(),
+            dry_run: request.dry_run,
+            jit: !request.no_jit,
+            policy,
+            path_prefix: prefix,
+            assets,
+        };
+        Ok(Launch { code, options, texts, candidate })
+    }
+
+    /// Runs the program, shows any uncaught error, and gives the exit status.
+    pub fn run(self) -> u8 {
+        let Launch { code, options, texts, candidate } = self;
+        let prefix = options.path_prefix.clone();
+        let file = |module| (shown_path(&prefix, code.module_path(module)), texts.of(module));
+        let outcome = match code {
+            Code::Tree(project) => hhy_host::run_ast(project, options),
+            Code::Bytecode(program) => hhy_host::run_verified(program, options),
+        };
+        let status = match outcome {
+            Outcome::Exit(status) => status,
+            Outcome::Uncaught { status, module, pos, payload, help, stack } => {
+                let (path, source) = file(module);
+                tell(&diagnostics::render_uncaught(
+                    &path,
+                    source.as_deref(),
+                    pos,
+                    &payload,
+                    help.as_deref(),
+                    &stack,
+                ));
+                status
+            }
+            Outcome::ModuleSyntax { module, errors } => {
+                let (path, source) = file(module);
+                for (pos, message) in errors {
+                    tell(&diagnostics::render(&path, source.as_deref(), &Diagnostic::syntax(pos, message)));
+                }
+                REFUSED
+            }
+        };
+        if let Some((cache, fresh)) = candidate {
+            fresh.store_if_worthwhile(&cache);
+        }
+        status
+    }
+}
