@@ -23,7 +23,9 @@ def functions(lines: int, random: Random) -> tuple[list[str], templates.Twins]:
     callee, written = "", 0.0
     while written < lines:
         name = f"{random.choice(VERBS)}_{random.choice(NOUNS)}_{len(names)}"
-        template = templates.CALLER if callee and random.randrange(6) == 0 else random.choice(templates.LEAVES)
+        template = (
+            templates.CALLER if callee and random.randrange(6) == 0 else random.choice(templates.LEAVES)
+        )
         blanks = {
             "name": name,
             "callee": callee,
@@ -60,7 +62,9 @@ def generate(session: Session, name: str, files: Callable[[], dict[str, str]]) -
 
 
 def one_line(session: Session) -> Path:
-    return generate(session, "one-line", lambda: {"main.hhy": 'print("hello")\n', "main.lua": 'print("hello")\n'})
+    return generate(
+        session, "one-line", lambda: {"main.hhy": 'print("hello")\n', "main.lua": 'print("hello")\n'}
+    )
 
 
 def one_file(session: Session, lines: int) -> Path:
@@ -124,7 +128,9 @@ def else_if_chains(session: Session, lines: int) -> Path:
 
     def files() -> dict[str, str]:
         names = [f"chain{number}" for number in range(25)]
-        arms = " else ".join(f"if code == {n} {{\n        return {n * 7 % 1000}\n    }}" for n in range(lines // 50))
+        arms = " else ".join(
+            f"if code == {n} {{\n        return {n * 7 % 1000}\n    }}" for n in range(lines // 50)
+        )
         chains = "".join(f"fn {name}(code) {{\n    {arms}\n}}\n" for name in names)
         return {"main.hhy": f"{chains}let choice = to_int(args[0])\nprint({listed(names)}[choice](choice))\n"}
 

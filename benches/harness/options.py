@@ -40,9 +40,17 @@ def parse(suites: list[str], default_suites: list[str]) -> Options:
     listing = f"all, or any of: {' '.join(suites)} (default: {' '.join(default_suites)})"
     add("suites", nargs="*", metavar="SUITE", help=listing)
     add("-k", dest="names", action="append", default=[], metavar="NAME", help="only names that contain NAME")
-    add("--hhy", type=absolute, default=ROOT / "target/release/hhy", metavar="PATH", help="the binary to time")
+    add(
+        "--hhy", type=absolute, default=ROOT / "target/release/hhy", metavar="PATH", help="the binary to time"
+    )
     add("--work", type=absolute, default=ROOT / "target/benches", metavar="DIR", help="for generated files")
-    add("--runs", type=int, default=5, metavar="N", help="runs of each program; the median counts (default: 5)")
+    add(
+        "--runs",
+        type=int,
+        default=5,
+        metavar="N",
+        help="runs of each program; the median counts (default: 5)",
+    )
     add("--size", choices=["small", "large", "both"], default="large")
     add("--via", choices=["source", "cache", "artifact", "standalone"], default="artifact")
     engine = parser.add_mutually_exclusive_group().add_argument

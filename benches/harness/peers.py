@@ -31,7 +31,9 @@ def invocation(peer: str, twin: Path) -> list[str | Path]:
     if peer == PYTHON:
         # The interpreter itself: `python3` may be a version manager's slow wrapper.
         return [sys.executable, "-I", twin]
-    name, *flags = {LUAJIT: "luajit", LUA: "lua5.4", NODE: "node", MAWK: "mawk -f", JQ: "jq -nrf"}[peer].split()
+    name, *flags = {LUAJIT: "luajit", LUA: "lua5.4", NODE: "node", MAWK: "mawk -f", JQ: "jq -nrf"}[
+        peer
+    ].split()
     return [tool(name), *flags, twin]
 
 
@@ -65,4 +67,4 @@ def contenders(session: Session, source: Path, commands: list[Command], among: C
 
     if len(candidates) == 1:
         return [candidates[0].label]
-    return json.loads(session.generated(f"contenders-{key}.json", search).read_text(encoding="utf-8"))
+    return list(json.loads(session.generated(f"contenders-{key}.json", search).read_bytes()))

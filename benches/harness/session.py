@@ -53,7 +53,9 @@ class Session:
         return target
 
     def hhy(self, label: str, *words: str | Path, **env: str) -> Command:
-        return Command(label, [self.options.hhy, *words], {"HHY_CACHE_DIR": str(self.scratch / "cache"), **env})
+        return Command(
+            label, [self.options.hhy, *words], {"HHY_CACHE_DIR": str(self.scratch / "cache"), **env}
+        )
 
     def build(self, source: Path, *flags: str | Path, name: str = "program.hhyc") -> Path:
         artifact = self.scratch / name

@@ -19,7 +19,9 @@ def cache(session: Session) -> Iterator[Section]:
     with session.measuring("warm run"):
         source = large.many_modules(session, 100_000, 200)
         session.meter.once(session.hhy("warm", "cache", "warm", source))
-        session.meter.once(Command("compile", [sys.executable, "-E", "-m", "compileall", "-q", source.parent]))
+        session.meter.once(
+            Command("compile", [sys.executable, "-E", "-m", "compileall", "-q", source.parent])
+        )
         python = Command(PYTHON, [sys.executable, "-Es", source.with_suffix(".py"), large.CHOICE])
         commands = [session.hhy("hhy", "run", source, large.CHOICE), python]
         ours, theirs = session.race(commands, runs=session.options.runs * 3)
@@ -34,7 +36,9 @@ def cache(session: Session) -> Iterator[Section]:
         costs.rows.append(time_ratio("one line, auto against off", auto, off, 1.05))
     with session.measuring("a crowded cache"):
         caches = [filled_cache(session, script, others) for others in (CROWD - 1, 0)]
-        hits = [session.hhy(folder, "run", "--cache", "always", script, HHY_CACHE_DIR=folder) for folder in caches]
+        hits = [
+            session.hhy(folder, "run", "--cache", "always", script, HHY_CACHE_DIR=folder) for folder in caches
+        ]
         crowded, alone = session.race(hits, runs=session.brief_runs)
         costs.rows.append(time_ratio(f"a hit among {CROWD:,} entries, against one", crowded, alone, 1.05))
     yield costs

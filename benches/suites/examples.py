@@ -47,5 +47,7 @@ def examples(session: Session) -> Iterator[Figures]:
                 command = session.program(ROOT / "examples" / name / "main.hhy", *arguments(session, size))
                 [cost] = session.race([command.without_jit() if session.options.no_jit else command])
                 detail = f"{milliseconds(cost)}, {cost.peak_kib / 1024:.1f} MiB"
-                table.rows.append(Figure(f"{name} {size}", cost.seconds / size * 1e6, f"µs a {item}", detail=detail))
+                table.rows.append(
+                    Figure(f"{name} {size}", cost.seconds / size * 1e6, f"µs a {item}", detail=detail)
+                )
     yield table

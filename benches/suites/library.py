@@ -67,7 +67,10 @@ CALLS = {
     "index_of, String": ("index_of(text, words[size - 1])", "text.find(words[-1])"),
     "index_of, List": ("index_of(ints, ints[size - 1])", "ints.index(ints[-1])"),
     "String index": ("0..size |> each { text[it] }", "[text[n] for n in range(size)]"),
-    "slice, String": ("0..size |> each { slice(text, it, it + 5) }", "[text[n : n + 5] for n in range(size)]"),
+    "slice, String": (
+        "0..size |> each { slice(text, it, it + 5) }",
+        "[text[n : n + 5] for n in range(size)]",
+    ),
     "length": ("each(words, length)", "list(map(len, words))"),
     "starts_with": ('words |> each { starts_with(it, "wörd1") }', '[w.startswith("wörd1") for w in words]'),
     "split": ('split(text, " ")', 'text.split(" ")'),
@@ -79,7 +82,10 @@ CALLS = {
     "pad_start": ("words |> each { pad_start(it, 16) }", "[w.rjust(16) for w in words]"),
     "sha256": ("sha256(text)", "hashlib.sha256(text.encode()).hexdigest()"),
     "regex_match": (r"regex_match(text, /d\d+-/)", r're.search(r"d\d+-", text)'),
-    "regex_captures": (r"words |> each { regex_captures(it, /(\d+)/) }", r'list(map(re.compile(r"(\d+)").search, words))'),
+    "regex_captures": (
+        r"words |> each { regex_captures(it, /(\d+)/) }",
+        r'list(map(re.compile(r"(\d+)").search, words))',
+    ),
     "regex_find_all": (r"regex_find_all(text, /\d+/)", r'list(re.finditer(r"\d+", text))'),
     "regex_replace": (r'regex_replace(text, /(\d+)/, "<$1>")', r're.sub(r"(\d+)", r"<\1>", text)'),
     "url_resolve": (
@@ -97,7 +103,10 @@ CALLS = {
         'dates |> each { datetime.parse(it, "%F", "UTC") }',
         '[datetime.strptime(date, "%Y-%m-%d") for date in dates]',
     ),
-    "datetime.format": ('moments |> each { datetime.format(it, "%F") }', '[t.strftime("%F") for t in moments]'),
+    "datetime.format": (
+        'moments |> each { datetime.format(it, "%F") }',
+        '[t.strftime("%F") for t in moments]',
+    ),
     "to_int": ("each(digits, to_int)", "list(map(int, digits))"),
     "to_float": ("each(decimals, to_float)", "list(map(float, decimals))"),
     "to_string, Float": ("each(floats, to_string)", '[f"{x:.15g}" for x in floats]'),
@@ -143,10 +152,14 @@ def library(session: Session) -> Iterator[Figures]:
     growth = Figures(f"Callables: {SMALL * 10:,} items against {SMALL:,}")
     calls = {name: pair for name, pair in CALLS.items() if session.options.selects(name)}
     source = session.scratch / "callables.hhy"
-    ours = (f"fn call{n}() {{ return {call} }}\nmeasure(call{n})\n" for n, (call, _) in enumerate(calls.values()))
+    ours = (
+        f"fn call{n}() {{ return {call} }}\nmeasure(call{n})\n" for n, (call, _) in enumerate(calls.values())
+    )
     source.write_text(HHY_SETUP + "".join(ours), encoding="utf-8")
     twin = source.with_suffix(".py")
-    twin.write_text(PYTHON_SETUP + "".join(f"measure(lambda: {call})\n" for _, call in calls.values()), "utf-8")
+    twin.write_text(
+        PYTHON_SETUP + "".join(f"measure(lambda: {call})\n" for _, call in calls.values()), "utf-8"
+    )
     runs = str(session.options.runs)
     with session.measuring("library"):
         few, many = (nanoseconds(session, session.program(source, str(n), runs)) for n in (SMALL, SMALL * 10))

@@ -1,6 +1,7 @@
 """What `hhy profile` adds to a run."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 from harness.results import Figures, time_ratio
 from harness.session import Session
@@ -20,7 +21,7 @@ def profiling(session: Session) -> Iterator[Figures]:
     flags = ["--no-jit"] if session.options.no_jit else []
     for name, (program, argument, bound, factor) in WORKLOADS.items():
         with session.measuring(f"profile of {name}"):
-            words = [*flags, session.build(PROGRAMS / program), argument]
+            words: list[str | Path] = [*flags, session.build(PROGRAMS / program), argument]
             commands = [session.hhy(command, command, *words) for command in ("profile", "run")]
             profiled, plain = session.race(commands, runs=session.options.runs * factor)
             table.rows.append(time_ratio(name, profiled, plain, bound))

@@ -30,7 +30,9 @@ def core(session: Session) -> list[Comparison]:
 
 
 def pipelines(session: Session) -> list[Comparison]:
-    without_jit = Goal(Comparison("Pipelines, no JIT, against the fastest peer", 2, 1), False, SCRIPTING_PEERS)
+    without_jit = Goal(
+        Comparison("Pipelines, no JIT, against the fastest peer", 2, 1), False, SCRIPTING_PEERS
+    )
     with_jit = Goal(Comparison("Pipelines, against the fastest peer", 3, 1.5), True, SCRIPTING_PEERS)
     return run_folder(session, "pipelines", [without_jit, with_jit])
 
@@ -68,7 +70,9 @@ def run_program(session: Session, source: Path, header: dict[str, str], size: in
     plain = session.program(source, argument)
     ours = {True: plain, False: plain.without_jit()}
     ignore = b" " if header.get("ignore") == "spaces" else b""
-    costs = session.meter.race([*(ours[goal.jit] for goal in goals), *twins], session.options.runs, ignore=ignore)
+    costs = session.meter.race(
+        [*(ours[goal.jit] for goal in goals), *twins], session.options.runs, ignore=ignore
+    )
     for goal in goals:
         rivals = {twin.label: costs[twin.label] for twin in twins if twin.label in goal.among}
         others = {twin.label: costs[twin.label] for twin in twins if twin.label not in goal.among}

@@ -41,9 +41,13 @@ def signature(session: Session, name: str, source: Path, key: Path, at_most: flo
     return Figure(f"signature check, {name}", added, "ms", at_most, detail=detail)
 
 
-def size(session: Session, source: Path, flags: list[str], luac_flags: list[str], at_most: float | None) -> Figure:
+def size(
+    session: Session, source: Path, flags: list[str], luac_flags: list[str], at_most: float | None
+) -> Figure:
     output = session.scratch / "luac.out"
-    session.meter.once(Command("luac", [tool("luac5.4"), *luac_flags, "-o", output, source.with_suffix(".lua")]))
+    session.meter.once(
+        Command("luac", [tool("luac5.4"), *luac_flags, "-o", output, source.with_suffix(".lua")])
+    )
     ours, theirs = session.build(source, *flags).stat().st_size, output.stat().st_size
     name = " ".join(["size of build", *flags]) + " ".join([", against luac", *luac_flags])
     return Figure(name, ours / theirs, "x", at_most, detail=f"{ours:,} against {theirs:,} bytes")

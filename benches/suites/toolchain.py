@@ -56,7 +56,9 @@ def build(session: Session) -> Iterator[Comparison]:
     table = Comparison("Building 100,000 lines, against luac", 1, 1)
     with session.measuring("build"):
         source = large.one_file(session, LINES)
-        luac = Command("luac", [tool("luac5.4"), "-o", session.scratch / "luac.out", source.with_suffix(".lua")])
+        luac = Command(
+            "luac", [tool("luac5.4"), "-o", session.scratch / "luac.out", source.with_suffix(".lua")]
+        )
         duel(session, table, "one file", [build_command(session, source), luac], session.options.runs * 2)
     yield table
 
@@ -78,7 +80,10 @@ def check(session: Session) -> Iterator[Comparison]:
 
 SHAPES: dict[str, tuple[Callable[[Session, int], Path], list[int]]] = {
     "functions": (large.one_file, [10_000, 100_000, 1_000_000]),
-    "modules": (lambda session, lines: large.many_modules(session, lines, lines // 500), [10_000, 100_000, 1_000_000]),
+    "modules": (
+        lambda session, lines: large.many_modules(session, lines, lines // 500),
+        [10_000, 100_000, 1_000_000],
+    ),
     "one function": (large.huge_function, [10_000, 100_000]),
     "one list": (large.huge_list, [10_000, 100_000]),
     "else if chains": (large.else_if_chains, [20_000, 200_000]),
@@ -99,9 +104,14 @@ def growth(session: Session, shape: str, sources: dict[int, Path]) -> Iterator[F
     builds, loads = [], []
     for lines, source in sources.items():
         builds.append(replace(build_command(session, source), label=str(lines)))
-        loads.append(session.hhy(str(lines), "run", session.build(source, name=f"{lines}.hhyc"), large.CHOICE))
+        loads.append(
+            session.hhy(str(lines), "run", session.build(source, name=f"{lines}.hhyc"), large.CHOICE)
+        )
     sizes = list(sources)[1:]
-    for step, commands, runs in (("build", builds, session.options.runs), ("load", loads, session.brief_runs // 4)):
+    for step, commands, runs in (
+        ("build", builds, session.options.runs),
+        ("load", loads, session.brief_runs // 4),
+    ):
         start, *costs = session.race(commands, agree=False, runs=runs)
         per_line = [max(cost.seconds - start.seconds, 1e-6) / lines for cost, lines in zip(costs, sizes)]
         for lines, cost, seconds in list(zip(sizes, costs, per_line))[1:]:
