@@ -75,6 +75,50 @@ pub struct InlineFrame<'a> {
     pub callee: FunctionName<'a>,
     /// It lies in an earlier frame.
     pub call: Site,
+    /// The instruction with which the call begins, and where the recursion limit applies to it.
+    pub start: u32,
+}
+
+macro_rules! fusions {
+    ($($(#[$doc:meta])* $variant:ident $name:literal)*) => {
+        /// What became of a pipeline.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+        pub enum Fusion { $($(#[$doc])* $variant,)* }
+
+        impl Fusion {
+            const ALL: &[Fusion] = &[$(Fusion::$variant,)*];
+
+            /// The stable reason that reports give.
+            pub fn reason(self) -> &'static str {
+                match self { $(Fusion::$variant => $name,)* }
+            }
+        }
+    };
+}
+fusions! {
+    /// One loop, with a kernel in front of it.
+    Kernel "selected"
+    /// One loop.
+    Loop "selected"
+    /// A stage's function is known only at run time.
+    DynamicCallable "dynamic_callable"
+    /// The options of `sort_by` are known only at run time.
+    UnsupportedExpression "unsupported_expression"
+    /// Nothing that can be fused stands before the terminal.
+    UnsupportedSource "unsupported_source"
+    /// Its consumer reads a Stream value, as `print` and `save_lines` do.
+    UnsupportedStream "unsupported_stream"
+    TooManyStages "too_many_stages"
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct PipelineNote {
+    pub module: ModuleId,
+    /// Of its consumer.
+    pub pos: Pos,
+    pub fusion: Fusion,
+    /// How many stages were fused.
+    pub stages: u32,
 }
 
 /// Writes a table: its head at once, then an entry wherever the site changes.
@@ -85,12 +129,16 @@ pub struct SiteWriter<'o> {
 }
 
 impl<'o> SiteWriter<'o> {
-    pub fn new(out: &'o mut Vec<u8>, name: FunctionName, frames: &[InlineFrame]) -> Self {
+    pub fn new(out: &'o mut Vec<u8>, name: FunctionName, frames: &[InlineFrame], notes: &[PipelineNote]) -> Self {
         name.encode(out);
+        out.number(notes.len() as u64);
+        for &PipelineNote { module, pos, fusion, stages } in notes {
+            [module, pos.line, pos.column, fusion as u32, stages].into_iter().for_each(|number| out.number(number.into()));
+        }
         out.number(frames.len() as u64);
-        for InlineFrame { callee, call } in frames {
+        for InlineFrame { callee, call, start } in frames {
             callee.encode(out);
-            let numbers = [call.frame, call.construct as u32, call.pos.line, call.pos.column];
+            let numbers = [call.frame, call.construct as u32, call.pos.line, call.pos.column, start.wrapping_add(1)];
             numbers.into_iter().for_each(|number| out.number(number.into()));
         }
         SiteWriter { out, pc: 0, last: Site { pos: name.pos, ..Site::NOWHERE } }
@@ -119,6 +167,7 @@ impl<'o> SiteWriter<'o> {
 
 pub struct DebugInfo<'a> {
     pub name: FunctionName<'a>,
+    pub pipelines: Vec<PipelineNote>,
     pub frames: Vec<InlineFrame<'a>>,
     /// In order. Each holds from its instruction until the next entry's.
     pub sites: Vec<(u32, Site)>,
@@ -126,7 +175,7 @@ pub struct DebugInfo<'a> {
 
 impl<'a> DebugInfo<'a> {
     pub fn decode(table: &'a [u8]) -> Self {
-        let mut info = DebugInfo { name: FunctionName::UNKNOWN, frames: Vec::new(), sites: Vec::new() };
+        let mut info = DebugInfo { name: FunctionName::UNKNOWN, pipelines: Vec::new(), frames: Vec::new(), sites: Vec::new() };
         info.read(&mut Reader(table));
         info
     }
@@ -134,11 +183,16 @@ impl<'a> DebugInfo<'a> {
     fn read(&mut self, input: &mut Reader<'a>) -> Option<()> {
         let construct = |index: u64| Construct::ALL.get(index as usize).copied();
         self.name = FunctionName::read(input)?;
+        for _ in 0..input.index()? {
+            let (module, pos) = (input.index()?, read_pos(input)?);
+            let fusion = *Fusion::ALL.get(input.index()? as usize)?;
+            self.pipelines.push(PipelineNote { module, pos, fusion, stages: input.index()? });
+        }
         for known in 0..input.index()? {
             let callee = FunctionName::read(input)?;
             let frame = input.index().filter(|&frame| frame <= known)?;
             let call = Site { frame, construct: construct(input.number()?)?, pos: read_pos(input)? };
-            self.frames.push(InlineFrame { callee, call });
+            self.frames.push(InlineFrame { callee, call, start: input.index()?.wrapping_sub(1) });
         }
         let (mut pc, mut site) = (0u32, Site { pos: self.name.pos, ..Site::NOWHERE });
         loop {

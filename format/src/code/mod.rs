@@ -3,11 +3,13 @@
 mod constant;
 mod debug;
 mod image;
+mod liveness;
 mod opcode;
 mod wire;
 
 pub use constant::{Constant, Keys};
-pub use debug::{DebugInfo, FrameKind, FunctionName, InlineFrame, Site, SiteWriter};
+pub use debug::{DebugInfo, FrameKind, FunctionName, Fusion, InlineFrame, PipelineNote, Site, SiteWriter};
 pub use image::{Function, FunctionRecord, Handler, Image, ImageError, ImageParts, Le16, Le32};
+pub use liveness::{FlowStep, Registers, live_before};
 pub use opcode::{Collector, Instr, IterMode, Op, Operand, bit};
 pub use wire::{Reader, Writer};

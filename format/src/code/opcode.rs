@@ -128,6 +128,9 @@ const PLAIN: u8 = 8;
 /// If it succeeds, what it read was not a counted value.
 const NUMERIC: u8 = 16 | PLAIN | FAILS;
 
+/// It obeys the `LAST` bits.
+const DROPS: u8 = 32;
+
 opcodes! {
     Nop Unused Unused Unused;
     /// Copies `b`.
@@ -145,26 +148,26 @@ opcodes! {
     LoadProcesses Write Callable Unused FAILS;
 
     GetGlobal Write Global High;
-    SetGlobal Read Global High FAILS;
+    SetGlobal Read Global High FAILS DROPS;
     /// Drops the value of a variable that is about to be assigned.
     ReleaseGlobal Unused Global High;
-    MakeCell Write Read Unused;
+    MakeCell Write Read Unused DROPS;
     /// Makes the cell of a variable whose declaration has not run.
     MakeEmptyCell Write Unused Unused;
     GetCell Write Read Unused;
     /// Stores `b` in the cell `a`.
-    SetCell Read Read Unused FAILS;
+    SetCell Read Read Unused FAILS DROPS;
     ReleaseCell Read Unused Unused;
     /// Reads capture `c` of the closure `b`.
     GetCapture Write Read Small;
     /// Reads the cell that is capture `c` of the closure `b`.
     GetOuter Write Read Small;
     /// Stores `a` in the cell that is capture `c` of the closure `b`.
-    SetOuter Read Read Small FAILS;
+    SetOuter Read Read Small FAILS DROPS;
     /// Gives the function in `a` the `b` captures that follow it.
     MakeClosure Window Count Unused;
 
-    Add Write Read Read FAILS;
+    Add Write Read Read FAILS DROPS;
     Subtract Write Read Read NUMERIC;
     Multiply Write Read Read NUMERIC;
     Divide Write Read Read NUMERIC;
@@ -172,7 +175,7 @@ opcodes! {
     AddInt Write Read Small NUMERIC;
     SubtractInt Write Read Small NUMERIC;
     MultiplyInt Write Read Small NUMERIC;
-    AddConstant Write Read Constant FAILS;
+    AddConstant Write Read Constant FAILS DROPS;
     SubtractConstant Write Read Constant NUMERIC;
     MultiplyConstant Write Read Constant NUMERIC;
     DivideConstant Write Read Constant NUMERIC;
@@ -189,17 +192,18 @@ opcodes! {
     Loop Unused FarBackward High ENDS FAILS;
     JumpIfLess Read Read Forward NUMERIC;
     JumpIfLessEqual Read Read Forward NUMERIC;
-    JumpIfEqual Read Read Forward;
+    JumpIfEqual Read Read Forward DROPS;
     JumpIfLessConstant Read Constant Forward NUMERIC;
     JumpIfLessEqualConstant Read Constant Forward NUMERIC;
     JumpIfGreaterConstant Read Constant Forward NUMERIC;
     JumpIfGreaterEqualConstant Read Constant Forward NUMERIC;
-    JumpIfEqualConstant Read Constant Forward;
+    JumpIfEqualConstant Read Constant Forward DROPS;
     /// Raises unless `a` is a Bool.
     JumpIfTrue Read Unused Forward NUMERIC;
     /// Tests whether `a` is the Bool `b`.
     JumpIfBool Read Bool Forward;
-    JumpIfNull Read Unused Forward;
+    JumpIfNull Read Unused Forward DROPS;
+    JumpIfStream Read Unused Forward;
     JumpIfUndeclared Read Unused Forward;
     /// Tests whether `Append` on `a` would succeed.
     JumpIfAppendable Read Unused Forward;
@@ -214,19 +218,19 @@ opcodes! {
     /// Makes an empty Map with room for `b` keys of its own.
     MakeTable Write Small Unused;
     /// Makes the Result of `attempt` from `b`, with `ok` as `c`.
-    MakeResult Write Read Bool;
-    Index Write Read Read FAILS;
+    MakeResult Write Read Bool DROPS;
+    Index Write Read Read FAILS DROPS;
     /// `b.c`, with an inline cache.
-    GetField Write Read Name FAILS;
+    GetField Write Read Name FAILS DROPS;
     /// `b.c`, where `c` is a register.
-    Member Write Read Read FAILS;
+    Member Write Read Read FAILS DROPS;
     /// `append(a, c)`.
-    Append Change Unused Read FAILS;
+    Append Change Unused Read FAILS DROPS;
     /// `put(a, b, c)`.
-    Put Change Read Read FAILS;
-    PutField Change Name Read FAILS;
+    Put Change Read Read FAILS DROPS;
+    PutField Change Name Read FAILS DROPS;
     /// `set_at(a, b, c)`.
-    SetAt Change Read Read FAILS;
+    SetAt Change Read Read FAILS DROPS;
     /// Drops `a[b]`, which is about to be replaced, if no one else holds `a`.
     Detach Change Read Unused;
 
@@ -237,13 +241,15 @@ opcodes! {
     /// Calls the builtin `c` with `b` registers.
     CallBuiltin Window Count Callable CALLS;
     /// Calls the builtin `c`, which runs no script code, with `b`.
-    CallUnary Write Read Callable FAILS;
+    CallUnary Write Read Callable FAILS DROPS;
     /// `get(b, c)`.
-    Get Write Read Read FAILS;
+    Get Write Read Read FAILS DROPS;
+    /// `length(b)`.
+    Length Write Read Unused FAILS PLAIN DROPS;
     /// `div(b, c)`.
     Div Write Read Read NUMERIC;
     /// `has_key(b, c)`.
-    HasKey Write Read Read FAILS PLAIN;
+    HasKey Write Read Read FAILS PLAIN DROPS;
     /// Returns `a`, and clears the first `b` registers.
     Return Read Count Unused ENDS;
     /// Runs a module's body unless it has run, and gives what it returned.
@@ -255,7 +261,7 @@ opcodes! {
 
     /// Adds 1 to the Int `a`, and jumps if it is less than `b`.
     RangeLoop Change Read Backward NUMERIC;
-    IterStart Iterator Read IterMode FAILS;
+    IterStart Iterator Read IterMode FAILS DROPS;
     /// Puts the next item in `b` and jumps, or puts null there.
     IterNext Iterator Write Backward CALLS;
     /// The check point of a Stream's first pull.
@@ -269,9 +275,9 @@ opcodes! {
     /// Makes a stage's state from its options `b`.
     MakeCollector Write Read Collector FAILS;
     /// Adds `b` to the `distinct` state `a`, and tests whether it is new.
-    JumpIfNew Change Read Forward FAILS;
+    JumpIfNew Change Read Forward FAILS DROPS;
     /// Adds the item `c`, with the key `b`, to the `sort_by` or `group_by` state `a`.
-    Collect Change Read Read FAILS;
+    Collect Change Read Read FAILS DROPS;
     /// Replaces that state by the List of its results.
     FinishCollector Change Unused Unused FAILS;
     /// Adds `b` to the total `a`, as `sum` does.
@@ -304,6 +310,12 @@ impl Op {
     #[inline]
     pub const fn falls_through(self) -> bool {
         !self.has(ENDS)
+    }
+
+    /// Whether it obeys the `LAST` bits. The others ignore them.
+    #[inline]
+    pub const fn drops_last_uses(self) -> bool {
+        self.has(DROPS)
     }
 
     /// Whether what it writes is never a counted value.

@@ -1,0 +1,184 @@
+//! Update in place: `append`, `put`, `set_at` and their like change their first argument if nothing else holds it.
+//!
+//! Liveness frees a register's hold. Two others remain: the global or cell that is about to be assigned, and the
+//! entry of an outer collection that is about to be replaced. Each is passed down as a hint, and let go just
+//! before the innermost update, once every step up to the assignment is sure to succeed.
+
+use super::values::Operand;
+use super::variables::Place;
+use super::{Emitter, Val, Want};
+use crate::assemble::{Label, Reg};
+use crate::constant::Const;
+use hhy_format::Builtin;
+use hhy_format::code::{Instr, Op, Site};
+use hhy_syntax::ast::Node;
+
+/// Deeper updates copy.
+const MAX_HINTS: usize = 8;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Hint<'a> {
+    Release(Place<'a>),
+    /// `builtin` will replace the entry `key` of `source`, working on it in `work`.
+    Detach { builtin: Builtin, source: Val<'a>, work: Reg, key: Val<'a> },
+}
+
+/// A start and end in `Emitter::hints`, outermost first.
+#[derive(Clone, Copy, Debug)]
+pub struct Hints(u32, u32);
+
+impl Hints {
+    pub const NONE: Hints = Hints(0, 0);
+
+    pub fn is_empty(self) -> bool {
+        self.0 == self.1
+    }
+
+    fn range(self) -> std::ops::Range<usize> {
+        self.0 as usize..self.1 as usize
+    }
+}
+
+pub fn is_update(builtin: Builtin) -> bool {
+    use Builtin::*;
+    matches!(builtin, Append | Put | SetAt | RemoveKey | RemoveAt | Concat | Merge)
+}
+
+impl Hint<'_> {
+    /// Whether nothing has to be copied before it is applied, so that it may be applied twice or not at all.
+    fn is_optional(&self) -> bool {
+        match *self {
+            Hint::Detach { source: Val::Variable(source) | Val::Mutable(source) | Val::Temp(source), work, .. } => source == work,
+            Hint::Detach { .. } => false,
+            Hint::Release(_) => true,
+        }
+    }
+}
+
+impl<'a> Emitter<'a> {
+    pub(super) fn add_hint(&mut self, outer: Hints, hint: Hint<'a>) -> Hints {
+        let start = self.hints.len() as u32;
+        self.hints.extend_from_within(outer.range());
+        self.hints.push(hint);
+        Hints(start, self.hints.len() as u32)
+    }
+
+    pub(super) fn update(&mut self, builtin: Builtin, arguments: &[Operand<'a>], site: Site, want: Want) -> Val<'a> {
+        let (mark, last) = (self.top, arguments[arguments.len() - 1]);
+        let (destination, hints) = match want {
+            Want::Into { register, is_fresh, hints } => (Some((register, is_fresh)), hints),
+            _ => (None, Hints::NONE),
+        };
+        if !matches!(builtin, Builtin::Append | Builtin::Put | Builtin::SetAt) {
+            return self.build(want, |this, window| {
+                this.fill_window(window, arguments.iter().copied());
+                let hints = match destination {
+                    Some((register, false)) if this.code.is_in_try() => {
+                        this.add_hint(hints, Hint::Release(Place::Value(Val::Mutable(register))))
+                    }
+                    _ => hints,
+                };
+                this.apply_hints(hints, builtin, window, Val::Variable(window + 1));
+                this.windowed(Instr::new(Op::CallBuiltin, window, 2, this.program.callable(builtin)), 2, site);
+            });
+        }
+        let source = self.steady(arguments[0], last);
+        let work = match (source, destination) {
+            (Val::Temp(register), _) => register,
+            (Val::Variable(register) | Val::Mutable(register), Some((target, _))) if register == target => register,
+            (_, Some((target, true))) => target,
+            _ => self.allocate(),
+        };
+        let key = if builtin == Builtin::Append { Val::NULL } else { self.steady(arguments[1], last) };
+        let own_hint = Hint::Detach { builtin, source, work, key };
+        let item = match self.inner_update(builtin, last, hints, own_hint) {
+            Some((item, true)) => item,
+            inner => {
+                let mut item = inner.map_or_else(|| self.operand(last, Want::Any), |inner| inner.0);
+                // An outer collection that is also the item must be whole when it is stored.
+                if let Val::Variable(register) | Val::Mutable(register) = item
+                    && self.hints[hints.range()].iter().any(|hint| matches!(*hint, Hint::Detach { work, .. } if work == register))
+                {
+                    item = Val::Temp(self.temp(item));
+                }
+                self.load(work, source);
+                self.apply_hints(hints, builtin, work, key);
+                item
+            }
+        };
+        if builtin == Builtin::Put {
+            self.put(work, key, item, site);
+        } else {
+            let (op, key) = if builtin == Builtin::Append { (Op::Append, 0) } else { (Op::SetAt, self.register(key)) };
+            let item = self.register(item);
+            self.op_at(op, work, key, item, site);
+        }
+        self.conclude(mark, work, want)
+    }
+
+    /// Evaluates an item that may be an update itself, and says whether that has surely applied the hints.
+    fn inner_update(&mut self, builtin: Builtin, item: Operand<'a>, outer: Hints, own: Hint<'a>) -> Option<(Val<'a>, bool)> {
+        let Operand::Node(node) = item else { return None };
+        if builtin == Builtin::Append || outer.range().len() >= MAX_HINTS {
+            return None;
+        }
+        let is_direct = self.builtin_call(node).is_some_and(|call| is_update(call.0));
+        let may_be_inlined = matches!(self.body.ast.node(node), Node::Call { .. } | Node::Pipe { .. })
+            && own.is_optional()
+            && self.hints[outer.range()].iter().all(Hint::is_optional);
+        (is_direct || may_be_inlined).then(|| {
+            let (hints, register) = (self.add_hint(outer, own), self.allocate());
+            self.value(node, Want::Into { register, is_fresh: true, hints });
+            (Val::Temp(register), is_direct)
+        })
+    }
+
+    /// Comes just before `builtin` changes `target`.
+    fn apply_hints(&mut self, hints: Hints, builtin: Builtin, target: Reg, key: Val<'a>) {
+        if hints.is_empty() {
+            return;
+        }
+        let (mark, skip) = (self.top, self.code.label());
+        let hints: smallvec::SmallVec<[Hint; 4]> = self.hints[hints.range()].into();
+        for hint in &hints {
+            if let Hint::Detach { source, work, .. } = *hint {
+                self.load(work, source);
+            }
+        }
+        // Otherwise a failure leaves only registers changed that nothing will read.
+        if self.code.is_in_try() || hints.iter().any(|hint| matches!(hint, Hint::Release(_))) {
+            self.skip_unless_sure(builtin, target, key, skip);
+            for hint in &hints {
+                if let Hint::Detach { builtin, work, key, .. } = *hint {
+                    self.skip_unless_sure(builtin, work, key, skip);
+                }
+            }
+        }
+        for hint in hints {
+            match hint {
+                Hint::Release(place) => self.release(place),
+                Hint::Detach { work, key, .. } => {
+                    let key = self.register(key);
+                    self.op(Op::Detach, work, key, 0);
+                }
+            }
+        }
+        self.code.place(skip);
+        self.top = mark;
+    }
+
+    fn skip_unless_sure(&mut self, builtin: Builtin, target: Reg, second: Val<'a>, skip: Label) {
+        let mut test = |op, target: Val<'a>, key: Option<Val<'a>>| {
+            let operands = [self.register(target), key.map_or(0, |key| self.register(key))];
+            self.jump_if(op, operands, false, skip, Site::NOWHERE);
+        };
+        let (target, any_key) = (Val::Variable(target), Some(Val::Const(Const::Str(""))));
+        match builtin {
+            Builtin::Append => test(Op::JumpIfAppendable, target, None),
+            Builtin::Put | Builtin::RemoveKey => test(Op::JumpIfPuttable, target, Some(second)),
+            Builtin::SetAt | Builtin::RemoveAt => test(Op::JumpIfSettable, target, Some(second)),
+            Builtin::Concat => [target, second].into_iter().for_each(|list| test(Op::JumpIfAppendable, list, None)),
+            _ => [target, second].into_iter().for_each(|map| test(Op::JumpIfPuttable, map, any_key)),
+        }
+    }
+}
