@@ -19,12 +19,14 @@ const FUNCTIONS_PER_BATCH: usize = 64;
 
 /// Compiles a program, whatever the checker says of it. It fails only past a size limit.
 pub fn compile(project: &Project) -> Result<Vec<u8>, (ModuleId, Diagnostic)> {
-    let nodes: usize = project.modules.iter().flat_map(|module| &module.syntax).map(|ast| ast.nodes().len()).sum();
+    let nodes: usize =
+        project.modules.iter().flat_map(|module| &module.syntax).map(|ast| ast.nodes().len()).sum();
     let threads = match nodes / NODES_PER_THREAD {
         0 | 1 => 1,
         wanted => std::thread::available_parallelism().map_or(1, |cores| cores.get().min(wanted)),
     };
-    let modules = in_parallel(threads, project.modules.len(), || (), |(), id| resolve::module(&project.modules[id]));
+    let modules =
+        in_parallel(threads, project.modules.len(), || (), |(), id| resolve::module(&project.modules[id]));
     let program = Program::new(project, modules);
     let batches: Vec<_> = program.functions.chunks(FUNCTIONS_PER_BATCH).collect();
     let emitted = in_parallel(
@@ -50,7 +52,8 @@ fn in_parallel<S, T: Send>(
         mine.map(|job| (job, work(&mut state, job))).collect::<Vec<_>>()
     };
     let mut done = std::thread::scope(|scope| {
-        let start = |_| std::thread::Builder::new().stack_size(COMPILER_STACK_BYTES).spawn_scoped(scope, worker).ok();
+        let start =
+            |_| std::thread::Builder::new().stack_size(COMPILER_STACK_BYTES).spawn_scoped(scope, worker).ok();
         let helpers: Vec<_> = (1..threads.min(jobs)).filter_map(start).collect();
         let mut done = worker();
         for helper in helpers {

@@ -26,8 +26,13 @@ impl Renumbering {
     }
 }
 
-pub fn link(program: &Program, batches: &[ImageParts], batch_size: usize) -> Result<Vec<u8>, (ModuleId, Diagnostic)> {
-    let (mut functions, mut globals) = (Renumbering::new(program.functions.len()), Renumbering::new(program.globals));
+pub fn link(
+    program: &Program,
+    batches: &[ImageParts],
+    batch_size: usize,
+) -> Result<Vec<u8>, (ModuleId, Diagnostic)> {
+    let (mut functions, mut globals) =
+        (Renumbering::new(program.functions.len()), Renumbering::new(program.globals));
     let mut image = ImageParts::default();
     image.code.reserve(batches.iter().map(|batch| batch.code.len()).sum());
     image.debug.reserve(batches.iter().map(|batch| batch.debug.len()).sum());
@@ -35,7 +40,9 @@ pub fn link(program: &Program, batches: &[ImageParts], batch_size: usize) -> Res
     program.callables.iter().for_each(|callable| image.links.text(callable.name()));
     image.links.number(program.modules.len() as u64);
     for (module, source) in (0..).zip(&program.project.modules) {
-        image.links.number(functions.number(program.function_number(FunctionRef { module, id: 0 }) as usize).into());
+        image
+            .links
+            .number(functions.number(program.function_number(FunctionRef { module, id: 0 }) as usize).into());
         image.links.text(&source.path);
     }
     while let Some(&old) = functions.used.get(image.functions.len()) {

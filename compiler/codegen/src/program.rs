@@ -41,10 +41,20 @@ impl<'a> Program<'a> {
                 }
             }
         }
-        let callables: Vec<_> = Builtin::ALL.iter().copied().filter(|&builtin| named.contains(builtin)).collect();
+        let callables: Vec<_> =
+            Builtin::ALL.iter().copied().filter(|&builtin| named.contains(builtin)).collect();
         let mut callable_indices = vec![u16::MAX; Builtin::ALL.len()];
         (0..).zip(&callables).for_each(|(index, &builtin)| callable_indices[builtin as usize] = index);
-        Program { project, modules, functions, starts, globals, needs_export_map, callables, callable_indices }
+        Program {
+            project,
+            modules,
+            functions,
+            starts,
+            globals,
+            needs_export_map,
+            callables,
+            callable_indices,
+        }
     }
 
     pub fn function_number(&self, function: FunctionRef) -> u32 {

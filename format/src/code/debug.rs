@@ -129,16 +129,24 @@ pub struct SiteWriter<'o> {
 }
 
 impl<'o> SiteWriter<'o> {
-    pub fn new(out: &'o mut Vec<u8>, name: FunctionName, frames: &[InlineFrame], notes: &[PipelineNote]) -> Self {
+    pub fn new(
+        out: &'o mut Vec<u8>,
+        name: FunctionName,
+        frames: &[InlineFrame],
+        notes: &[PipelineNote],
+    ) -> Self {
         name.encode(out);
         out.number(notes.len() as u64);
         for &PipelineNote { module, pos, fusion, stages } in notes {
-            [module, pos.line, pos.column, fusion as u32, stages].into_iter().for_each(|number| out.number(number.into()));
+            [module, pos.line, pos.column, fusion as u32, stages]
+                .into_iter()
+                .for_each(|number| out.number(number.into()));
         }
         out.number(frames.len() as u64);
         for InlineFrame { callee, call, start } in frames {
             callee.encode(out);
-            let numbers = [call.frame, call.construct as u32, call.pos.line, call.pos.column, start.wrapping_add(1)];
+            let numbers =
+                [call.frame, call.construct as u32, call.pos.line, call.pos.column, start.wrapping_add(1)];
             numbers.into_iter().for_each(|number| out.number(number.into()));
         }
         SiteWriter { out, pc: 0, last: Site { pos: name.pos, ..Site::NOWHERE } }
@@ -175,7 +183,12 @@ pub struct DebugInfo<'a> {
 
 impl<'a> DebugInfo<'a> {
     pub fn decode(table: &'a [u8]) -> Self {
-        let mut info = DebugInfo { name: FunctionName::UNKNOWN, pipelines: Vec::new(), frames: Vec::new(), sites: Vec::new() };
+        let mut info = DebugInfo {
+            name: FunctionName::UNKNOWN,
+            pipelines: Vec::new(),
+            frames: Vec::new(),
+            sites: Vec::new(),
+        };
         info.read(&mut Reader(table));
         info
     }

@@ -116,7 +116,8 @@ impl<const N: usize> FlowStep<N> {
     /// The registers that a handler may read if this fails.
     #[inline(always)]
     pub fn live_on_failure(&self, live: &[Registers<N>]) -> Registers<N> {
-        self.handler.map_or(Registers::NONE, |(target, error)| live[target as usize] - Registers::one(error.into()))
+        self.handler
+            .map_or(Registers::NONE, |(target, error)| live[target as usize] - Registers::one(error.into()))
     }
 
     /// The registers that may be read once this, the step at `index`, has succeeded.
@@ -137,7 +138,8 @@ pub fn live_before<const N: usize>(steps: &[FlowStep<N>], live: &mut Vec<Registe
     for pass in 0..=MAX_PASSES {
         let (mut changed, mut has_loops) = (false, false);
         for (index, step) in steps.iter().enumerate().rev() {
-            let mut before = step.reads | (step.live_after(index, live) - step.writes) | step.live_on_failure(live);
+            let mut before =
+                step.reads | (step.live_after(index, live) - step.writes) | step.live_on_failure(live);
             if goes_back(index, step) {
                 has_loops = true;
                 if pass == MAX_PASSES {

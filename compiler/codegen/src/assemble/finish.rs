@@ -3,7 +3,8 @@
 
 use super::{Assembler, Item, NONE};
 use hhy_format::code::{
-    FlowStep, FunctionName, FunctionRecord, Handler, ImageParts, Instr, Op, Operand, Registers, SiteWriter, bit, live_before,
+    FlowStep, FunctionName, FunctionRecord, Handler, ImageParts, Instr, Op, Operand, Registers, SiteWriter,
+    bit, live_before,
 };
 
 /// Buffers that one function after another reuses.
@@ -40,7 +41,13 @@ struct Analysis<const N: usize> {
 }
 
 impl Assembler<'_> {
-    pub fn finish(&mut self, scratch: &mut Scratch, name: FunctionName, record: FunctionRecord, out: &mut ImageParts) {
+    pub fn finish(
+        &mut self,
+        scratch: &mut Scratch,
+        name: FunctionName,
+        record: FunctionRecord,
+        out: &mut ImageParts,
+    ) {
         if record.registers.get() <= Registers::<1>::CAPACITY {
             scratch.small.finish(self, name, record, out);
         } else {
@@ -50,11 +57,20 @@ impl Assembler<'_> {
 }
 
 fn is_jump(op: Op) -> bool {
-    matches!(op.operands(), [_, Operand::FarForward | Operand::FarBackward, _] | [_, _, Operand::Forward | Operand::Backward])
+    matches!(
+        op.operands(),
+        [_, Operand::FarForward | Operand::FarBackward, _] | [_, _, Operand::Forward | Operand::Backward]
+    )
 }
 
 impl<const N: usize> Analysis<N> {
-    fn finish(&mut self, code: &mut Assembler, name: FunctionName, record: FunctionRecord, out: &mut ImageParts) {
+    fn finish(
+        &mut self,
+        code: &mut Assembler,
+        name: FunctionName,
+        record: FunctionRecord,
+        out: &mut ImageParts,
+    ) {
         let ever_counted = self.analyse(code, &record);
         let start = out.code.len();
         for is_far in [false, true] {
@@ -106,7 +122,10 @@ impl<const N: usize> Analysis<N> {
     /// Notes the arrivals that a forward walk does not meet in time: backward jumps and errors.
     fn find_arrivals(&mut self, code: &Assembler, ever_counted: Registers<N>) {
         self.arrivals.clear();
-        self.arrivals.resize(code.items.len() + 1, Arrival { counted: None, is_loop_head: false, is_try_boundary: false, pc: 0 });
+        self.arrivals.resize(
+            code.items.len() + 1,
+            Arrival { counted: None, is_loop_head: false, is_try_boundary: false, pc: 0 },
+        );
         for (index, step) in self.steps.iter().enumerate() {
             if let Some(head) = step.target.filter(|&target| target as usize <= index) {
                 let counted = (step.live_after(index, &self.live) | step.writes) & ever_counted;
@@ -116,7 +135,8 @@ impl<const N: usize> Analysis<N> {
         }
         for handler in &code.handlers {
             let item = |label: super::Label| code.labels[label.0 as usize] as usize;
-            self.arrivals[item(handler.target)].arrive(Registers::range(0..usize::from(handler.register) + 1) & ever_counted);
+            self.arrivals[item(handler.target)]
+                .arrive(Registers::range(0..usize::from(handler.register) + 1) & ever_counted);
             self.arrivals[item(handler.start)].is_try_boundary = true;
             self.arrivals[item(handler.end)].is_try_boundary = true;
         }
@@ -140,7 +160,10 @@ impl<const N: usize> Analysis<N> {
                 out.push(Instr::new(Op::Nop, 0, 0, 0));
             }
             self.arrivals[index].pc = pc(out);
-            let Some(mut counted) = state.into_iter().chain(arrival.counted).reduce(|one, other| one | other) else { continue };
+            let Some(mut counted) = state.into_iter().chain(arrival.counted).reduce(|one, other| one | other)
+            else {
+                continue;
+            };
             if op != Op::Return {
                 drop_dead(&mut counted, live, out);
             }
@@ -178,13 +201,15 @@ impl<const N: usize> Analysis<N> {
     }
 
     fn is_next_reachable(&self, index: usize, target: usize) -> bool {
-        target - index <= 4 && self.arrivals[index + 1..target].iter().all(|arrival| arrival.counted.is_none())
+        target - index <= 4
+            && self.arrivals[index + 1..target].iter().all(|arrival| arrival.counted.is_none())
     }
 
     /// Fails if a conditional jump is too long for its operand.
     fn patch_jumps(&self, code: &mut [Instr]) -> bool {
         self.jumps.iter().all(|&(pc, item)| {
-            let (instr, distance) = (&mut code[pc as usize], self.arrivals[item as usize].pc.abs_diff(pc + 1));
+            let (instr, distance) =
+                (&mut code[pc as usize], self.arrivals[item as usize].pc.abs_diff(pc + 1));
             if instr.opcode().operands()[1].is_wide() {
                 instr.set_wide(distance);
                 return true;
@@ -247,7 +272,12 @@ fn counted_writes<const N: usize>(instr: &Instr) -> Registers<N> {
 
 /// Marks the operands that are not `needed` afterwards, and applies the instruction to `counted`.
 #[inline(always)]
-fn with_last_uses<const N: usize>(item: &Item, step: &FlowStep<N>, needed: Registers<N>, counted: &mut Registers<N>) -> Instr {
+fn with_last_uses<const N: usize>(
+    item: &Item,
+    step: &FlowStep<N>,
+    needed: Registers<N>,
+    counted: &mut Registers<N>,
+) -> Instr {
     let (mut instr, op) = (item.instr, item.instr.opcode());
     let mut written = counted_writes(&instr);
     if op.reads_plain() {

@@ -18,7 +18,9 @@ impl<'a> Emitter<'a> {
     /// The callee and written arguments of a call or stage, and where it is.
     pub(super) fn call_parts(&self, call: NodeId) -> (NodeId, &'a [NodeId], Site) {
         match self.body.ast.node(call) {
-            Node::Call { callee, arguments } => (callee, self.body.ast.list(arguments), self.site(call, Construct::Call)),
+            Node::Call { callee, arguments } => {
+                (callee, self.body.ast.list(arguments), self.site(call, Construct::Call))
+            }
             Node::Member { .. } => (call, &[], self.site(call, Construct::Member)),
             _ => (call, &[], self.site(call, Construct::Identifier)),
         }
@@ -53,16 +55,23 @@ impl<'a> Emitter<'a> {
 
     fn is_on_error(&self, stage: NodeId) -> bool {
         let (callee, arguments, _) = self.call_parts(stage);
-        !arguments.is_empty() && matches!(self.body.ast.node(callee), Node::Name(name) if self.body.ast.text(name) == "on_error")
+        !arguments.is_empty()
+            && matches!(self.body.ast.node(callee), Node::Name(name) if self.body.ast.text(name) == "on_error")
     }
 
     pub(super) fn pipe(&mut self, node: NodeId, input: NodeId, stage: NodeId, want: Want) -> Val<'a> {
         match self.body.facts.binding(node) {
-            Binding::Pipeline(index) => return self.closed_pipeline(&self.body.facts.pipelines[index as usize], want),
+            Binding::Pipeline(index) => {
+                return self.closed_pipeline(&self.body.facts.pipelines[index as usize], want);
+            }
             Binding::NotFused(fusion) => self.note(stage, fusion, 0),
             _ => {}
         }
-        if self.is_on_error(stage) { self.on_error(input, stage, want) } else { self.call(stage, Some(input), want) }
+        if self.is_on_error(stage) {
+            self.on_error(input, stage, want)
+        } else {
+            self.call(stage, Some(input), want)
+        }
     }
 
     pub(super) fn call(&mut self, call: NodeId, input: Option<NodeId>, want: Want) -> Val<'a> {
@@ -73,7 +82,12 @@ impl<'a> Emitter<'a> {
             && let Node::Str(path) = self.body.ast.node(literal)
         {
             return match self.program.project.modules[self.body.function.module as usize].assets.get(&path) {
-                Some(&index) => self.call_builtin(builtin, &[Operand::Val(Val::Const(Const::Int(index.into())))], site, want),
+                Some(&index) => self.call_builtin(
+                    builtin,
+                    &[Operand::Val(Val::Const(Const::Int(index.into())))],
+                    site,
+                    want,
+                ),
                 None => self.fail(Mistake::AssetNotFound(self.body.ast.text(path)), site),
             };
         }
@@ -92,10 +106,20 @@ impl<'a> Emitter<'a> {
         self.windowed(Instr::new(Op::Call, window, arguments as u16, 0), 1 + arguments, site);
     }
 
-    pub(super) fn call_static(&mut self, callee: Val<'a>, arguments: &[Operand<'a>], site: Site, want: Want) -> Val<'a> {
+    pub(super) fn call_static(
+        &mut self,
+        callee: Val<'a>,
+        arguments: &[Operand<'a>],
+        site: Site,
+        want: Want,
+    ) -> Val<'a> {
         match callee {
-            Val::Builtin(builtin) if builtin.contract().accepts(arguments.len()) => self.call_builtin(builtin, arguments, site, want),
-            Val::Function(function) if self.arity(function) == arguments.len() => self.call_function(function, arguments, site, want),
+            Val::Builtin(builtin) if builtin.contract().accepts(arguments.len()) => {
+                self.call_builtin(builtin, arguments, site, want)
+            }
+            Val::Function(function) if self.arity(function) == arguments.len() => {
+                self.call_function(function, arguments, site, want)
+            }
             _ => self.build(want, |this, window| {
                 this.fill_window(window, [Operand::Val(callee)].iter().chain(arguments).copied());
                 this.call_window(window, arguments.len(), site);
@@ -107,7 +131,13 @@ impl<'a> Emitter<'a> {
         super::Body::of(self.program, function, self.body.exit).signature().1.len()
     }
 
-    fn call_function(&mut self, function: FunctionRef, arguments: &[Operand<'a>], site: Site, want: Want) -> Val<'a> {
+    fn call_function(
+        &mut self,
+        function: FunctionRef,
+        arguments: &[Operand<'a>],
+        site: Site,
+        want: Want,
+    ) -> Val<'a> {
         if self.should_inline(function, want) {
             return self.inline_call(function, arguments, site, want);
         }
@@ -118,7 +148,13 @@ impl<'a> Emitter<'a> {
         })
     }
 
-    pub(super) fn call_builtin(&mut self, builtin: Builtin, arguments: &[Operand<'a>], site: Site, want: Want) -> Val<'a> {
+    pub(super) fn call_builtin(
+        &mut self,
+        builtin: Builtin,
+        arguments: &[Operand<'a>],
+        site: Site,
+        want: Want,
+    ) -> Val<'a> {
         let (mark, callable) = (self.top, self.program.callable(builtin));
         match (builtin, arguments) {
             _ if super::updates::is_update(builtin) => self.update(builtin, arguments, site, want),
@@ -134,12 +170,17 @@ impl<'a> Emitter<'a> {
             (_, &[only]) if !builtin.contract().has(flag::PULLS) => {
                 let only = self.operand(only, Want::Any);
                 let only = self.register(only);
-                let (op, callable) = if builtin == Builtin::Length { (Op::Length, 0) } else { (Op::CallUnary, callable) };
+                let (op, callable) =
+                    if builtin == Builtin::Length { (Op::Length, 0) } else { (Op::CallUnary, callable) };
                 self.produce(mark, want, |this, target| this.op_at(op, target, only, callable, site))
             }
             _ => self.build(want, |this, window| {
                 this.fill_window(window, arguments.iter().copied());
-                this.windowed(Instr::new(Op::CallBuiltin, window, arguments.len() as u16, callable), arguments.len(), site);
+                this.windowed(
+                    Instr::new(Op::CallBuiltin, window, arguments.len() as u16, callable),
+                    arguments.len(),
+                    site,
+                );
             }),
         }
     }

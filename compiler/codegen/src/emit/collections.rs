@@ -49,7 +49,9 @@ impl<'a> Emitter<'a> {
     fn distinct_entries(&self, entries: &[NodeId]) -> usize {
         let key = |&entry: &NodeId| self.entry(entry).0;
         if entries.len() <= MAX_WINDOW {
-            return (0..entries.len()).take_while(|&at| !entries[..at].iter().any(|it| key(it) == key(&entries[at]))).count();
+            return (0..entries.len())
+                .take_while(|&at| !entries[..at].iter().any(|it| key(it) == key(&entries[at])))
+                .count();
         }
         let mut seen = HashSet::new();
         entries.iter().take_while(|entry| seen.insert(key(entry))).count()
@@ -60,16 +62,21 @@ impl<'a> Emitter<'a> {
         let (distinct, repeated) = entries.split_at(self.distinct_entries(entries));
         self.build(want, |this, map| {
             let parts = distinct.iter().map(|&entry| this.entry(entry));
-            let parts: smallvec::SmallVec<[_; 8]> = parts.map(|(key, value)| (ast.text(key), Operand::Node(value))).collect();
+            let parts: smallvec::SmallVec<[_; 8]> =
+                parts.map(|(key, value)| (ast.text(key), Operand::Node(value))).collect();
             this.make_map(map, &parts);
             if let Some(&entry) = repeated.first() {
-                this.raise(Mistake::DuplicateKey(ast.text(this.entry(entry).0)), this.site(entry, Construct::MapEntry));
+                this.raise(
+                    Mistake::DuplicateKey(ast.text(this.entry(entry).0)),
+                    this.site(entry, Construct::MapEntry),
+                );
             }
         })
     }
 
     fn make_map(&mut self, map: Reg, entries: &[(&'a str, Operand<'a>)]) {
-        let is_small = (1..=MAX_WINDOW).contains(&entries.len()) && self.code.constants.count <= u16::MAX.into();
+        let is_small =
+            (1..=MAX_WINDOW).contains(&entries.len()) && self.code.constants.count <= u16::MAX.into();
         if is_small {
             let keys = self.code.constants.add_keys(entries.iter().map(|entry| entry.0)) as u16;
             self.fill_window(map, entries.iter().map(|entry| entry.1));
@@ -103,7 +110,8 @@ impl<'a> Emitter<'a> {
     /// The entries of a Map literal that need not be built.
     pub(super) fn unbuilt_entries(&self, node: NodeId) -> Option<&'a [NodeId]> {
         let Node::Map(entries) = self.body.ast.node(node) else { return None };
-        Some(self.body.ast.list(entries)).filter(|it| it.len() <= MAX_UNBUILT_FIELDS && self.distinct_entries(it) == it.len())
+        Some(self.body.ast.list(entries))
+            .filter(|it| it.len() <= MAX_UNBUILT_FIELDS && self.distinct_entries(it) == it.len())
     }
 
     pub(super) fn unbuilt_fields(&mut self, entries: &[NodeId]) -> Val<'a> {
@@ -122,18 +130,26 @@ impl<'a> Emitter<'a> {
     }
 
     pub(super) fn build_fields(&mut self, target: Reg, fields: Range<usize>) {
-        let entries: Vec<_> = self.fields[fields].iter().map(|&(key, val)| (key, Operand::Val(val))).collect();
+        let entries: Vec<_> =
+            self.fields[fields].iter().map(|&(key, val)| (key, Operand::Val(val))).collect();
         self.build(Want::fresh(target), |this, map| this.make_map(map, &entries));
     }
 
     /// Where `object.name` is, if `object` names an imported module or a Map that was not built.
     pub(super) fn known_member(&self, object: NodeId, name: &str) -> Option<Place<'a>> {
-        let (Node::Name(_), Binding::Variable(id)) = (self.body.ast.node(object), self.body.facts.binding(object)) else { return None };
+        let (Node::Name(_), Binding::Variable(id)) =
+            (self.body.ast.node(object), self.body.facts.binding(object))
+        else {
+            return None;
+        };
         let found = match (self.variable(id).known, self.place(id)) {
-            (Known::Module(module), _) if self.program.has_static_exports(module) => self.export(module, name),
-            (_, Place::Value(Val::Fields(start, end))) => {
-                self.fields[start as usize..end as usize].iter().find(|field| field.0 == name).map(|field| Place::Value(field.1))
+            (Known::Module(module), _) if self.program.has_static_exports(module) => {
+                self.export(module, name)
             }
+            (_, Place::Value(Val::Fields(start, end))) => self.fields[start as usize..end as usize]
+                .iter()
+                .find(|field| field.0 == name)
+                .map(|field| Place::Value(field.1)),
             _ => return None,
         };
         found.or(Some(Place::Value(Val::NULL)))
@@ -146,7 +162,9 @@ impl<'a> Emitter<'a> {
         let (mark, site) = (self.top, self.site(node, Construct::Member));
         let (object, key) = (self.in_register(object), Val::Const(Const::Str(name)));
         match self.member_name(key, object) {
-            Some(name) => self.produce(mark, want, |this, target| this.op_at(Op::GetField, target, object, name, site)),
+            Some(name) => {
+                self.produce(mark, want, |this, target| this.op_at(Op::GetField, target, object, name, site))
+            }
             None => self.combine_values(mark, Op::Member, [Val::Variable(object), key], site, want),
         }
     }

@@ -55,7 +55,9 @@ impl<'a> Emitter<'a> {
             _ => MEDIUM,
         };
         callee.size <= largest.min(inliner.budget)
-            && callee.itself.is_some_and(|id| matches!(facts.variables[id as usize].known, Known::Function(_)))
+            && callee
+                .itself
+                .is_some_and(|id| matches!(facts.variables[id as usize].known, Known::Function(_)))
             && callee.repeated_parameter.is_none()
             && inliner.open.len() <= MAX_NESTING
             && !inliner.open[1..].contains(&function)
@@ -63,13 +65,22 @@ impl<'a> Emitter<'a> {
             && self.body.depth + callee.fused_depth < bit::MAX_DEPTH / 2
     }
 
-    pub(super) fn inline_call(&mut self, function: FunctionRef, arguments: &[Operand<'a>], site: Site, want: Want) -> Val<'a> {
+    pub(super) fn inline_call(
+        &mut self,
+        function: FunctionRef,
+        arguments: &[Operand<'a>],
+        site: Site,
+        want: Want,
+    ) -> Val<'a> {
         let callee = Body::of(self.program, function, self.body.exit);
-        let (name, parameters, Some(block)) = callee.signature() else { unreachable!("a function has a block") };
+        let (name, parameters, Some(block)) = callee.signature() else {
+            unreachable!("a function has a block")
+        };
         self.inliner.budget -= callee.about().size;
         self.with_exit(want, callee.about().catches, |this, want| {
             let last = arguments.last().copied().unwrap_or(Operand::Val(Val::NULL));
-            let values: SmallVec<[Val; 4]> = arguments.iter().map(|&argument| this.steady(argument, last)).collect();
+            let values: SmallVec<[Val; 4]> =
+                arguments.iter().map(|&argument| this.steady(argument, last)).collect();
             let (caller, slots) = (this.body, this.slots.len());
             this.slots.resize(slots + callee.about().slots as usize, Place::Value(Val::NULL));
             this.inliner.open.push(function);
@@ -93,9 +104,16 @@ impl<'a> Emitter<'a> {
     }
 
     /// Settles where an inlined body leaves its result. Its caller's test must stay outside the body's handlers.
-    pub(super) fn with_exit(&mut self, want: Want, catches: bool, emit: impl FnOnce(&mut Self, Want)) -> Val<'a> {
+    pub(super) fn with_exit(
+        &mut self,
+        want: Want,
+        catches: bool,
+        emit: impl FnOnce(&mut Self, Want),
+    ) -> Val<'a> {
         match want {
-            Want::Branch { .. } if catches => self.build(want, |this, result| emit(this, Want::fresh(result))),
+            Want::Branch { .. } if catches => {
+                self.build(want, |this, result| emit(this, Want::fresh(result)))
+            }
             _ => self.joined(want, emit),
         }
     }
@@ -117,7 +135,12 @@ impl<'a> Emitter<'a> {
 
     /// The site of the same call, inside a builtin that has no frame of its own.
     pub(super) fn within(&mut self, builtin: hhy_format::Builtin, call: Site) -> Site {
-        let callee = FunctionName { kind: FrameKind::Builtin, name: builtin.name(), module: self.body.function.module, pos: Site::NOWHERE.pos };
+        let callee = FunctionName {
+            kind: FrameKind::Builtin,
+            name: builtin.name(),
+            module: self.body.function.module,
+            pos: Site::NOWHERE.pos,
+        };
         Site { frame: self.code.enter(InlineFrame { callee, call, start: u32::MAX }, false), ..call }
     }
 }

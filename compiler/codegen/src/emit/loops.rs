@@ -64,7 +64,14 @@ impl<'a> Emitter<'a> {
         });
     }
 
-    pub(super) fn for_loop(&mut self, node: NodeId, variable: NodeId, iterable: NodeId, body: NodeId, want: Want) {
+    pub(super) fn for_loop(
+        &mut self,
+        node: NodeId,
+        variable: NodeId,
+        iterable: NodeId,
+        body: NodeId,
+        want: Want,
+    ) {
         let (site, mark) = (self.site(node, Construct::For), self.top);
         self.loop_statement(want, |this, this_loop| {
             let mut pass = |this: &mut Self, item| {
@@ -87,7 +94,9 @@ impl<'a> Emitter<'a> {
     /// Liveness closes a Stream that is left early, except in the registers that it does not follow.
     pub(super) fn close_sources(&mut self, mark: usize) {
         const NEARBY: usize = 8;
-        for register in (mark + 1..self.registers.min(mark + NEARBY)).filter(|&it| it >= Scratch::FOLLOWED_REGISTERS) {
+        for register in
+            (mark + 1..self.registers.min(mark + NEARBY)).filter(|&it| it >= Scratch::FOLLOWED_REGISTERS)
+        {
             self.load(register as Reg, Val::NULL);
         }
     }
@@ -104,7 +113,9 @@ impl<'a> Emitter<'a> {
         };
         let [counter, end] = bounds.map(|bound| self.push(bound));
         match call {
-            Some(call) => [counter, end].into_iter().for_each(|bound| self.require(Op::RequireCount, bound, Builtin::Range, call)),
+            Some(call) => [counter, end]
+                .into_iter()
+                .for_each(|bound| self.require(Op::RequireCount, bound, Builtin::Range, call)),
             None => self.op_at(Op::CheckRange, counter, end, 0, self.site(iterable, Construct::Range)),
         }
         Cursor::Range { counter, end }
@@ -122,7 +133,13 @@ impl<'a> Emitter<'a> {
     }
 
     /// Runs `each` on every item. If the loop stands for `pulls` of a Stream, it is a check point as they are.
-    pub(super) fn iterate(&mut self, cursor: Cursor, pulls: bool, site: Site, each: &mut dyn FnMut(&mut Self, Val<'a>)) {
+    pub(super) fn iterate(
+        &mut self,
+        cursor: Cursor,
+        pulls: bool,
+        site: Site,
+        each: &mut dyn FnMut(&mut Self, Val<'a>),
+    ) {
         let (mark, skip) = (self.top, self.code.label());
         if pulls {
             self.op_at(Op::Poll, 0, 0, 0, site);
@@ -143,7 +160,11 @@ impl<'a> Emitter<'a> {
         each(self, Val::Variable(item));
         self.inliner.loop_depth -= 1;
         let before_step = self.code.here();
-        self.code.push_jump(self.with_depth(Instr { x: if pulls { bit::PULL } else { 0 }, ..step }), head, site);
+        self.code.push_jump(
+            self.with_depth(Instr { x: if pulls { bit::PULL } else { 0 }, ..step }),
+            head,
+            site,
+        );
         match cursor {
             Cursor::Range { .. } => self.code.place(skip),
             Cursor::Iterator(_) => self.code.place_with(skip, before_step),

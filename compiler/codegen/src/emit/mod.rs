@@ -64,7 +64,16 @@ impl<'a> Body<'a> {
     fn of(program: &'a Program<'a>, function: FunctionRef, exit: (Want, Label)) -> Self {
         let module = function.module as usize;
         let ast = program.project.modules[module].syntax.as_ref().unwrap_or_else(|_| &NO_AST);
-        Body { function, ast, facts: &program.modules[module], slots: 0, exit, first_loop: 0, frame: 0, depth: 0 }
+        Body {
+            function,
+            ast,
+            facts: &program.modules[module],
+            slots: 0,
+            exit,
+            first_loop: 0,
+            frame: 0,
+            depth: 0,
+        }
     }
 
     fn about(&self) -> &'a crate::resolve::Function {
@@ -112,7 +121,11 @@ impl<'a> Emitter<'a> {
         Ok(out)
     }
 
-    fn function(&mut self, function: FunctionRef, out: &mut ImageParts) -> Result<(), (ModuleId, Diagnostic)> {
+    fn function(
+        &mut self,
+        function: FunctionRef,
+        out: &mut ImageParts,
+    ) -> Result<(), (ModuleId, Diagnostic)> {
         self.code.clear();
         self.fields.clear();
         self.hints.clear();
@@ -128,7 +141,9 @@ impl<'a> Emitter<'a> {
             self.bind(parameter, Val::Variable(register));
         }
         match (about.repeated_parameter, block) {
-            (Some(symbol), _) => self.raise(Mistake::DuplicateParameter(self.body.ast.text(symbol)), Site::NOWHERE),
+            (Some(symbol), _) => {
+                self.raise(Mistake::DuplicateParameter(self.body.ast.text(symbol)), Site::NOWHERE)
+            }
             (None, Some(block)) => self.block(block, Want::Return),
             (None, None) => self.module_body(),
         }
@@ -137,7 +152,9 @@ impl<'a> Emitter<'a> {
         }
         self.deliver(Val::NULL, Want::Return);
         if self.registers > MAX_REGISTERS {
-            let message = format!("this function needs more than {MAX_REGISTERS} variables and operands at once; split it");
+            let message = format!(
+                "this function needs more than {MAX_REGISTERS} variables and operands at once; split it"
+            );
             return Err((function.module, Diagnostic::syntax(name.pos, message)));
         }
         let record = FunctionRecord {
@@ -198,7 +215,11 @@ impl<'a> Emitter<'a> {
 
     /// Jumps if the test gives `on`.
     fn jump_if(&mut self, op: Op, [a, b]: [u16; 2], on: bool, target: Label, site: Site) {
-        self.code.push_jump(Instr { x: if on { 0 } else { bit::NEGATE }, ..Instr::new(op, a, b, 0) }, target, site);
+        self.code.push_jump(
+            Instr { x: if on { 0 } else { bit::NEGATE }, ..Instr::new(op, a, b, 0) },
+            target,
+            site,
+        );
     }
 
     fn raise(&mut self, mistake: Mistake, site: Site) {

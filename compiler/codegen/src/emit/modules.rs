@@ -13,9 +13,12 @@ use hhy_syntax::ast::{Node, NodeId};
 impl<'a> Emitter<'a> {
     /// Runs the top-level items, and returns the Map of exports if an importer needs one.
     pub(super) fn module_body(&mut self) {
-        let (module, facts, ast, end) = (self.body.function.module, self.body.facts, self.body.ast, self.body.exit.1);
+        let (module, facts, ast, end) =
+            (self.body.function.module, self.body.facts, self.body.ast, self.body.exit.1);
         if let Err(errors) = &self.program.project.modules[module as usize].syntax {
-            let lines = errors.iter().map(|error| format!("{}:{}:{}\n", error.pos.line, error.pos.column, error.message.replace('\n', " ")));
+            let lines = errors.iter().map(|error| {
+                format!("{}:{}:{}\n", error.pos.line, error.pos.column, error.message.replace('\n', " "))
+            });
             let text: String = lines.collect();
             let text = self.code.constants.append(|bytes| Constant::Str(&text).encode(bytes));
             return self.wide(Op::RaiseSyntax, 0, text, Site::NOWHERE);
@@ -23,7 +26,8 @@ impl<'a> Emitter<'a> {
         self.body.exit.0 = Want::Nothing;
         self.block(ast.root(), Want::Nothing);
         self.code.place(end);
-        for &id in facts.exports.iter().filter(|&&id| facts.variables[id as usize].is_mutable && module != 0) {
+        for &id in facts.exports.iter().filter(|&&id| facts.variables[id as usize].is_mutable && module != 0)
+        {
             let global = self.program.global(module, id);
             let value = self.read(Place::Global(global), Want::Any);
             self.write(Place::Global(global + 1), value, Site::NOWHERE);
@@ -36,11 +40,19 @@ impl<'a> Emitter<'a> {
         self.op(Op::MakeTable, exports, 0, 0);
         for &id in &facts.exports {
             let (mark, undeclared) = (self.top, self.code.label());
-            self.read(if facts.may_return_early { self.storage(id) } else { self.place(id) }, Want::fresh(value));
+            self.read(
+                if facts.may_return_early { self.storage(id) } else { self.place(id) },
+                Want::fresh(value),
+            );
             if facts.may_return_early {
                 self.jump_if(Op::JumpIfUndeclared, [value, 0], true, undeclared, Site::NOWHERE);
             }
-            self.put(exports, Val::Const(Const::Str(ast.text(self.variable(id).symbol))), Val::Variable(value), Site::NOWHERE);
+            self.put(
+                exports,
+                Val::Const(Const::Str(ast.text(self.variable(id).symbol))),
+                Val::Variable(value),
+                Site::NOWHERE,
+            );
             self.code.place(undeclared);
             self.top = mark;
         }
@@ -49,7 +61,8 @@ impl<'a> Emitter<'a> {
 
     /// Runs the module at `path` unless it has run. Gives it, and the register with what it returned.
     fn load_module(&mut self, path: NodeId, site: Site) -> Option<(ModuleId, Reg)> {
-        let (symbol, importer) = (self.body.ast.symbol(path), &self.program.project.modules[self.body.function.module as usize]);
+        let (symbol, importer) =
+            (self.body.ast.symbol(path), &self.program.project.modules[self.body.function.module as usize]);
         let mistake = match importer.imports.get(&symbol) {
             Some(&ImportTarget::Module(module)) => {
                 let exports = self.allocate();
@@ -68,7 +81,8 @@ impl<'a> Emitter<'a> {
         let (ast, mark, site) = (self.body.ast, self.top, self.site(node, Construct::ImportDecl));
         match ast.node(node) {
             Node::Import { path, alias } => {
-                let exports = self.load_module(path, site).map_or(Val::NULL, |(_, exports)| Val::Variable(exports));
+                let exports =
+                    self.load_module(path, site).map_or(Val::NULL, |(_, exports)| Val::Variable(exports));
                 match alias {
                     Some(alias) => self.declare(alias, exports, mark, site, want),
                     None => (_, self.top) = (self.deliver(exports, want), mark),
@@ -83,7 +97,12 @@ impl<'a> Emitter<'a> {
                 }
             }
             Node::ImportStandard(names) => {
-                let name = ast.list(names).iter().map(|&name| ast.text(ast.symbol(name))).collect::<Vec<_>>().join(".");
+                let name = ast
+                    .list(names)
+                    .iter()
+                    .map(|&name| ast.text(ast.symbol(name)))
+                    .collect::<Vec<_>>()
+                    .join(".");
                 if !matches!(&*name, "http" | "datetime") {
                     self.raise(Mistake::StandardModuleNotFound(&name), site);
                 }
@@ -94,16 +113,27 @@ impl<'a> Emitter<'a> {
     }
 
     fn pick(&mut self, pick: NodeId, module: ModuleId, exports: Reg, site: Site) {
-        let Node::Pick { exported, local } = self.body.ast.node(pick) else { unreachable!("an import list holds picks") };
+        let Node::Pick { exported, local } = self.body.ast.node(pick) else {
+            unreachable!("an import list holds picks")
+        };
         let (mark, name) = (self.top, self.body.ast.text(self.body.ast.symbol(exported)));
         let variable = self.declared(local).map(|(_, variable)| variable);
         let value = match self.export(module, name) {
-            Some(_) if variable.is_some_and(|it| matches!(it.known, Known::Imported(..)) && !it.is_late) => return,
+            Some(_) if variable.is_some_and(|it| matches!(it.known, Known::Imported(..)) && !it.is_late) => {
+                return;
+            }
             Some(place) => self.read(place, Want::Any),
             None if self.program.has_static_exports(module) => self.fail(Mistake::NotExported(name), site),
             None => {
-                let (operands, found) = ([Val::Variable(exports), Val::Const(Const::Str(name))], self.code.label());
-                self.combine_values(mark, Op::HasKey, operands, site, Want::Branch { on: true, target: found, site });
+                let (operands, found) =
+                    ([Val::Variable(exports), Val::Const(Const::Str(name))], self.code.label());
+                self.combine_values(
+                    mark,
+                    Op::HasKey,
+                    operands,
+                    site,
+                    Want::Branch { on: true, target: found, site },
+                );
                 self.raise(Mistake::NotExported(name), site);
                 self.code.place(found);
                 self.combine_values(mark, Op::Get, operands, site, Want::Any)

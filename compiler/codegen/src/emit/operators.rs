@@ -23,7 +23,14 @@ impl<'a> Emitter<'a> {
         self.combine_values(mark, op, [left, right], site, want)
     }
 
-    pub(super) fn combine_values(&mut self, mark: usize, op: Op, operands: [Val<'a>; 2], site: Site, want: Want) -> Val<'a> {
+    pub(super) fn combine_values(
+        &mut self,
+        mark: usize,
+        op: Op,
+        operands: [Val<'a>; 2],
+        site: Site,
+        want: Want,
+    ) -> Val<'a> {
         let [left, right] = operands.map(|val| self.register(val));
         self.produce(mark, want, |this, target| this.op_at(op, target, left, right, site))
     }
@@ -31,7 +38,9 @@ impl<'a> Emitter<'a> {
     pub(super) fn unary(&mut self, node: NodeId, op: UnaryOp, operand: NodeId, want: Want) -> Val<'a> {
         let (mark, site) = (self.top, self.site(node, Construct::Unary));
         if op == UnaryOp::Not {
-            return self.test(want, |this, on, target| _ = this.value(operand, Want::Branch { on: !on, target, site }));
+            return self.test(want, |this, on, target| {
+                _ = this.value(operand, Want::Branch { on: !on, target, site })
+            });
         }
         let operand = self.value(operand, Want::Any);
         if let (UnaryOp::Negate, Val::Const(constant)) = (op, operand)
@@ -39,11 +48,19 @@ impl<'a> Emitter<'a> {
         {
             return self.deliver(Val::Const(negated), want);
         }
-        let (op, operand) = (if op == UnaryOp::Negate { Op::Negate } else { Op::Plus }, self.register(operand));
+        let (op, operand) =
+            (if op == UnaryOp::Negate { Op::Negate } else { Op::Plus }, self.register(operand));
         self.produce(mark, want, |this, target| this.op_at(op, target, operand, 0, site))
     }
 
-    pub(super) fn binary(&mut self, node: NodeId, op: BinaryOp, left: NodeId, right: NodeId, want: Want) -> Val<'a> {
+    pub(super) fn binary(
+        &mut self,
+        node: NodeId,
+        op: BinaryOp,
+        left: NodeId,
+        right: NodeId,
+        want: Want,
+    ) -> Val<'a> {
         let (mark, site) = (self.top, self.site(node, Construct::Binary));
         match (op, arithmetic(op)) {
             (_, Some(op)) => {
@@ -57,9 +74,9 @@ impl<'a> Emitter<'a> {
                 this.value(right, Want::fresh(result));
                 this.code.place(end);
             }),
-            (BinaryOp::And | BinaryOp::Or, _) => {
-                self.test(want, |this, on, target| this.logic(op == BinaryOp::Or, [left, right], on, target, site))
-            }
+            (BinaryOp::And | BinaryOp::Or, _) => self.test(want, |this, on, target| {
+                this.logic(op == BinaryOp::Or, [left, right], on, target, site)
+            }),
             _ => self.test(want, |this, on, target| {
                 let (left, right) = this.pair(left, right);
                 this.compare(op, [left, right], on, target, site);
@@ -67,12 +84,23 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    fn arithmetic(&mut self, mark: usize, op: Arithmetic, mut operands: [Val<'a>; 2], site: Site, want: Want) -> Val<'a> {
+    fn arithmetic(
+        &mut self,
+        mark: usize,
+        op: Arithmetic,
+        mut operands: [Val<'a>; 2],
+        site: Site,
+        want: Want,
+    ) -> Val<'a> {
         match operands {
             [Val::Const(left), Val::Const(right)] if let Some(result) = left.combine(op, right) => {
                 return self.deliver(Val::Const(result), want);
             }
-            [Val::Const(left), _] if left.is_number() && matches!(op, Arithmetic::Add | Arithmetic::Multiply) => operands.reverse(),
+            [Val::Const(left), _]
+                if left.is_number() && matches!(op, Arithmetic::Add | Arithmetic::Multiply) =>
+            {
+                operands.reverse()
+            }
             _ => {}
         }
         let (general, with_int, with_constant) = match op {
@@ -127,7 +155,14 @@ impl<'a> Emitter<'a> {
         self.top = mark;
     }
 
-    pub(super) fn compare(&mut self, op: BinaryOp, [left, right]: [Val<'a>; 2], on: bool, target: Label, site: Site) {
+    pub(super) fn compare(
+        &mut self,
+        op: BinaryOp,
+        [left, right]: [Val<'a>; 2],
+        on: bool,
+        target: Label,
+        site: Site,
+    ) {
         use BinaryOp::*;
         if matches!(op, Equal | NotEqual) {
             return self.jump_if_equal(left, right, on == (op == Equal), target);
@@ -148,9 +183,7 @@ impl<'a> Emitter<'a> {
 
     /// Whether an expression gives a Bool if it gives anything.
     fn is_bool(&self, node: NodeId) -> bool {
-        let returns_bool = |callee| {
-            matches!(self.body.facts.binding(callee), Binding::Builtin(builtin) if builtin.contract().output == "Bool")
-        };
+        let returns_bool = |callee| matches!(self.body.facts.binding(callee), Binding::Builtin(builtin) if builtin.contract().output == "Bool");
         match self.body.ast.node(node) {
             Node::Bool(_) | Node::Unary(UnaryOp::Not, _) => true,
             Node::Binary(op, ..) => op != BinaryOp::Coalesce && arithmetic(op).is_none(),

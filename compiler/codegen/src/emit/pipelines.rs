@@ -42,7 +42,9 @@ impl<'a> Emitter<'a> {
     /// Makes every check that calling the stages would, in the same order.
     pub(super) fn open_pipeline(&mut self, pipeline: &Pipeline) -> Opened {
         let (mut cursor, mut unclaimed) = match pipeline.source {
-            Source::Collection { collection, call } => (self.cursor(collection, IterMode::Collection, self.call_parts(call).2), None),
+            Source::Collection { collection, call } => {
+                (self.cursor(collection, IterMode::Collection, self.call_parts(call).2), None)
+            }
             Source::Stream(stream) => {
                 let stream = self.push(Operand::Node(stream));
                 (Cursor::Iterator(stream), Some(stream))
@@ -92,7 +94,9 @@ impl<'a> Emitter<'a> {
     }
 
     fn flow(&mut self, cursor: Cursor, stages: &[(Stage, Reg)], at: Site, sink: Sink<'_, 'a>) {
-        let Some((&(stage, state), upstream)) = stages.split_last() else { return self.iterate(cursor, true, at, sink) };
+        let Some((&(stage, state), upstream)) = stages.split_last() else {
+            return self.iterate(cursor, true, at, sink);
+        };
         let (zero, count) = (Val::Const(Const::Int(0)), Val::Variable(state));
         match stage.builtin {
             Builtin::Take => {
@@ -119,7 +123,9 @@ impl<'a> Emitter<'a> {
                 self.iterate(results, true, at, sink);
                 self.top = mark;
             }
-            _ => self.flow(cursor, upstream, at, &mut |this, item| this.pass_on(stage, state, item, at, sink)),
+            _ => {
+                self.flow(cursor, upstream, at, &mut |this, item| this.pass_on(stage, state, item, at, sink))
+            }
         }
     }
 
@@ -129,7 +135,9 @@ impl<'a> Emitter<'a> {
         let mut item = self.fit_stage(stage, item);
         match stage.builtin {
             Builtin::Map => item = self.map_item(stage, item, at),
-            Builtin::Where => _ = self.apply(stage, item, at, Want::Branch { on: false, target: dropped, site: at }),
+            Builtin::Where => {
+                _ = self.apply(stage, item, at, Want::Branch { on: false, target: dropped, site: at })
+            }
             Builtin::Inspect => _ = self.apply(stage, item, at, Want::Nothing),
             Builtin::Distinct => {
                 let key = self.register(item);
@@ -137,7 +145,13 @@ impl<'a> Emitter<'a> {
             }
             Builtin::Skip => {
                 let passes = self.code.label();
-                self.compare(BinaryOp::LessEqual, [Val::Variable(state), Val::Const(Const::Int(0))], true, passes, at);
+                self.compare(
+                    BinaryOp::LessEqual,
+                    [Val::Variable(state), Val::Const(Const::Int(0))],
+                    true,
+                    passes,
+                    at,
+                );
                 self.op_at(Op::SubtractInt, state, state, 1, at);
                 self.jump(dropped);
                 self.code.place(passes);
@@ -154,7 +168,9 @@ impl<'a> Emitter<'a> {
     /// The parameter and block of a stage's closure, and whether it has a `return` and a handler.
     pub(super) fn fused_closure(&self, stage: Stage) -> Option<(NodeId, NodeId, bool, bool)> {
         match (self.body.ast.node(stage.function?), self.body.facts.binding(stage.function?)) {
-            (Node::Closure { parameter, body }, Binding::Fused { returns, catches }) => Some((parameter, body, returns, catches)),
+            (Node::Closure { parameter, body }, Binding::Fused { returns, catches }) => {
+                Some((parameter, body, returns, catches))
+            }
             _ => None,
         }
     }
@@ -167,10 +183,24 @@ impl<'a> Emitter<'a> {
     }
 
     /// Runs `emit` inside a call of the stage's closure.
-    fn in_closure<T>(&mut self, stage: Stage, parameter: NodeId, item: Val<'a>, at: Site, emit: impl FnOnce(&mut Self) -> T) -> T {
+    fn in_closure<T>(
+        &mut self,
+        stage: Stage,
+        parameter: NodeId,
+        item: Val<'a>,
+        at: Site,
+        emit: impl FnOnce(&mut Self) -> T,
+    ) -> T {
         let outer = self.body;
-        let kind = if stage.builtin.contract().has(flag::LAZY) { FrameKind::HiddenClosure } else { FrameKind::Closure };
-        self.enter(FunctionName { kind, name: "", module: outer.function.module, pos: Site::NOWHERE.pos }, at);
+        let kind = if stage.builtin.contract().has(flag::LAZY) {
+            FrameKind::HiddenClosure
+        } else {
+            FrameKind::Closure
+        };
+        self.enter(
+            FunctionName { kind, name: "", module: outer.function.module, pos: Site::NOWHERE.pos },
+            at,
+        );
         self.bind(parameter, item);
         let result = emit(self);
         self.body = outer;

@@ -68,9 +68,14 @@ impl<'a> Emitter<'a> {
     fn choose(&mut self, arms: &[NodeId], otherwise: NodeId, want: Want) {
         let end = self.code.label();
         for &arm in arms {
-            let Node::Arm { condition, body } = self.body.ast.node(arm) else { unreachable!("an `if` holds arms") };
+            let Node::Arm { condition, body } = self.body.ast.node(arm) else {
+                unreachable!("an `if` holds arms")
+            };
             let next = self.code.label();
-            self.value(condition, Want::Branch { on: false, target: next, site: self.site(arm, Construct::If) });
+            self.value(
+                condition,
+                Want::Branch { on: false, target: next, site: self.site(arm, Construct::If) },
+            );
             self.block(body, want);
             self.jump(end);
             self.code.place(next);

@@ -9,14 +9,19 @@ use hhy_format::code::{Fusion, Instr, Op, Site};
 
 impl<'a> Emitter<'a> {
     pub(super) fn closed_pipeline(&mut self, pipeline: &Pipeline, want: Want) -> Val<'a> {
-        let Some(terminal) = pipeline.terminal else { unreachable!("only `for` and `flat_map` take an open pipeline") };
+        let Some(terminal) = pipeline.terminal else {
+            unreachable!("only `for` and `flat_map` take an open pipeline")
+        };
         self.build(want, |this, result| {
             let opened = this.open_pipeline(pipeline);
-            let (at, done) = (this.within(terminal.builtin, this.call_parts(terminal.node).2), this.code.label());
+            let (at, done) =
+                (this.within(terminal.builtin, this.call_parts(terminal.node).2), this.code.label());
             match terminal.builtin {
                 Builtin::Collect => this.windowed(Instr::new(Op::MakeList, result, 0, 0), 0, at),
                 Builtin::Count | Builtin::Sum => this.load(result, Val::Const(Const::Int(0))),
-                Builtin::Any | Builtin::All => this.load(result, Val::Const(Const::Bool(terminal.builtin == Builtin::All))),
+                Builtin::Any | Builtin::All => {
+                    this.load(result, Val::Const(Const::Bool(terminal.builtin == Builtin::All)))
+                }
                 _ => this.load(result, opened.argument.map_or(Val::NULL, Val::Temp)),
             }
             let index = opened.argument.filter(|_| this.reads_index(terminal));
@@ -30,8 +35,14 @@ impl<'a> Emitter<'a> {
                         this.jump(done);
                     }
                     Builtin::Any | Builtin::All => {
-                        let (stop_at, item) = (terminal.builtin == Builtin::Any, this.fit_stage(terminal, item));
-                        this.apply(terminal, item, at, Want::Branch { on: !stop_at, target: goes_on, site: at });
+                        let (stop_at, item) =
+                            (terminal.builtin == Builtin::Any, this.fit_stage(terminal, item));
+                        this.apply(
+                            terminal,
+                            item,
+                            at,
+                            Want::Branch { on: !stop_at, target: goes_on, site: at },
+                        );
                         this.load(result, Val::Const(Const::Bool(stop_at)));
                         this.jump(done);
                     }
@@ -65,7 +76,11 @@ impl<'a> Emitter<'a> {
             }
             Builtin::Reduce => {
                 let item = if let Val::Fields(..) = item { Val::Variable(self.temp(item)) } else { item };
-                let state = self.add_fields([("acc", Val::Variable(result)), ("item", item), ("index", index.map_or(Val::NULL, Val::Variable))]);
+                let state = self.add_fields([
+                    ("acc", Val::Variable(result)),
+                    ("item", item),
+                    ("index", index.map_or(Val::NULL, Val::Variable)),
+                ]);
                 let state = self.fit_stage(terminal, state);
                 self.apply(terminal, state, at, Want::assign(result));
                 index.into_iter().for_each(|index| self.op_at(Op::AddInt, index, index, 1, at));

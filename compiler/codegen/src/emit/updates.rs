@@ -20,7 +20,12 @@ const MAX_HINTS: usize = 8;
 pub enum Hint<'a> {
     Release(Place<'a>),
     /// `builtin` will replace the entry `key` of `source`, working on it in `work`.
-    Detach { builtin: Builtin, source: Val<'a>, work: Reg, key: Val<'a> },
+    Detach {
+        builtin: Builtin,
+        source: Val<'a>,
+        work: Reg,
+        key: Val<'a>,
+    },
 }
 
 /// A start and end in `Emitter::hints`, outermost first.
@@ -48,7 +53,11 @@ impl Hint<'_> {
     /// Whether nothing has to be copied before it is applied, so that it may be applied twice or not at all.
     fn is_optional(&self) -> bool {
         match *self {
-            Hint::Detach { source: Val::Variable(source) | Val::Mutable(source) | Val::Temp(source), work, .. } => source == work,
+            Hint::Detach {
+                source: Val::Variable(source) | Val::Mutable(source) | Val::Temp(source),
+                work,
+                ..
+            } => source == work,
             Hint::Detach { .. } => false,
             Hint::Release(_) => true,
         }
@@ -63,7 +72,13 @@ impl<'a> Emitter<'a> {
         Hints(start, self.hints.len() as u32)
     }
 
-    pub(super) fn update(&mut self, builtin: Builtin, arguments: &[Operand<'a>], site: Site, want: Want) -> Val<'a> {
+    pub(super) fn update(
+        &mut self,
+        builtin: Builtin,
+        arguments: &[Operand<'a>],
+        site: Site,
+        want: Want,
+    ) -> Val<'a> {
         let (mark, last) = (self.top, arguments[arguments.len() - 1]);
         let (destination, hints) = match want {
             Want::Into { register, is_fresh, hints } => (Some((register, is_fresh)), hints),
@@ -79,13 +94,19 @@ impl<'a> Emitter<'a> {
                     _ => hints,
                 };
                 this.apply_hints(hints, builtin, window, Val::Variable(window + 1));
-                this.windowed(Instr::new(Op::CallBuiltin, window, 2, this.program.callable(builtin)), 2, site);
+                this.windowed(
+                    Instr::new(Op::CallBuiltin, window, 2, this.program.callable(builtin)),
+                    2,
+                    site,
+                );
             });
         }
         let source = self.steady(arguments[0], last);
         let work = match (source, destination) {
             (Val::Temp(register), _) => register,
-            (Val::Variable(register) | Val::Mutable(register), Some((target, _))) if register == target => register,
+            (Val::Variable(register) | Val::Mutable(register), Some((target, _))) if register == target => {
+                register
+            }
             (_, Some((target, true))) => target,
             _ => self.allocate(),
         };
@@ -97,7 +118,9 @@ impl<'a> Emitter<'a> {
                 let mut item = inner.map_or_else(|| self.operand(last, Want::Any), |inner| inner.0);
                 // An outer collection that is also the item must be whole when it is stored.
                 if let Val::Variable(register) | Val::Mutable(register) = item
-                    && self.hints[hints.range()].iter().any(|hint| matches!(*hint, Hint::Detach { work, .. } if work == register))
+                    && self.hints[hints.range()]
+                        .iter()
+                        .any(|hint| matches!(*hint, Hint::Detach { work, .. } if work == register))
                 {
                     item = Val::Temp(self.temp(item));
                 }
@@ -109,7 +132,8 @@ impl<'a> Emitter<'a> {
         if builtin == Builtin::Put {
             self.put(work, key, item, site);
         } else {
-            let (op, key) = if builtin == Builtin::Append { (Op::Append, 0) } else { (Op::SetAt, self.register(key)) };
+            let (op, key) =
+                if builtin == Builtin::Append { (Op::Append, 0) } else { (Op::SetAt, self.register(key)) };
             let item = self.register(item);
             self.op_at(op, work, key, item, site);
         }
@@ -117,7 +141,13 @@ impl<'a> Emitter<'a> {
     }
 
     /// Evaluates an item that may be an update itself, and says whether that has surely applied the hints.
-    fn inner_update(&mut self, builtin: Builtin, item: Operand<'a>, outer: Hints, own: Hint<'a>) -> Option<(Val<'a>, bool)> {
+    fn inner_update(
+        &mut self,
+        builtin: Builtin,
+        item: Operand<'a>,
+        outer: Hints,
+        own: Hint<'a>,
+    ) -> Option<(Val<'a>, bool)> {
         let Operand::Node(node) = item else { return None };
         if builtin == Builtin::Append || outer.range().len() >= MAX_HINTS {
             return None;
@@ -177,7 +207,9 @@ impl<'a> Emitter<'a> {
             Builtin::Append => test(Op::JumpIfAppendable, target, None),
             Builtin::Put | Builtin::RemoveKey => test(Op::JumpIfPuttable, target, Some(second)),
             Builtin::SetAt | Builtin::RemoveAt => test(Op::JumpIfSettable, target, Some(second)),
-            Builtin::Concat => [target, second].into_iter().for_each(|list| test(Op::JumpIfAppendable, list, None)),
+            Builtin::Concat => {
+                [target, second].into_iter().for_each(|list| test(Op::JumpIfAppendable, list, None))
+            }
             _ => [target, second].into_iter().for_each(|map| test(Op::JumpIfPuttable, map, any_key)),
         }
     }

@@ -36,9 +36,17 @@ pub enum Want {
     Nothing,
     Return,
     /// Unless the register `is_fresh`, it holds a variable, and is written only by the last step.
-    Into { register: Reg, is_fresh: bool, hints: Hints },
+    Into {
+        register: Reg,
+        is_fresh: bool,
+        hints: Hints,
+    },
     /// Jump if the value is `on`. It must be a Bool, or the error is at `site`.
-    Branch { on: bool, target: Label, site: Site },
+    Branch {
+        on: bool,
+        target: Label,
+        site: Site,
+    },
 }
 
 impl Want {
@@ -66,7 +74,9 @@ impl<'a> Emitter<'a> {
             Node::Name(_) => self.name(id, want),
             Node::Binary(op, left, right) => self.binary(id, op, left, right, want),
             Node::Unary(op, operand) => self.unary(id, op, operand, want),
-            Node::Range(start, end) => self.combine(Op::MakeRange, start, end, self.site(id, Construct::Range), want),
+            Node::Range(start, end) => {
+                self.combine(Op::MakeRange, start, end, self.site(id, Construct::Range), want)
+            }
             Node::Index { object, index } => self.index(id, object, index, want),
             Node::Member { object, name } => self.member(id, object, ast.text(name), want),
             Node::List(items) => self.list(ast.list(items), want),
@@ -80,7 +90,9 @@ impl<'a> Emitter<'a> {
             Node::BadFloat => self.fail(Mistake::FloatLiteral, self.site(id, Construct::Literal)),
             other => match Const::of_literal(ast, other) {
                 Some(constant) => self.deliver(Val::Const(constant), want),
-                None if matches!(want, Want::Any) => self.joined(want, |this, want| _ = this.statement(id, want)),
+                None if matches!(want, Want::Any) => {
+                    self.joined(want, |this, want| _ = this.statement(id, want))
+                }
                 None => self.statement(id, want),
             },
         }
@@ -102,7 +114,9 @@ impl<'a> Emitter<'a> {
     #[inline]
     pub(super) fn steady(&mut self, operand: Operand<'a>, last: Operand<'a>) -> Val<'a> {
         match (self.operand(operand, Want::Any), operand, last) {
-            (val @ Val::Mutable(_), Operand::Node(node), Operand::Node(last)) if self.body.facts.assigns_between(node, last) => {
+            (val @ Val::Mutable(_), Operand::Node(node), Operand::Node(last))
+                if self.body.facts.assigns_between(node, last) =>
+            {
                 Val::Temp(self.temp(val))
             }
             (val, ..) => val,
@@ -165,11 +179,15 @@ impl<'a> Emitter<'a> {
             Val::Variable(source) | Val::Mutable(source) | Val::Temp(source) if source == target => {}
             Val::Variable(source) | Val::Mutable(source) => self.op(Op::Copy, target, source, 0),
             Val::Temp(source) => self.op(Op::Move, target, source, 0),
-            Val::Function(function) => self.wide(Op::LoadFunction, target, self.program.function_number(function), Site::NOWHERE),
+            Val::Function(function) => {
+                self.wide(Op::LoadFunction, target, self.program.function_number(function), Site::NOWHERE)
+            }
             Val::Builtin(builtin) => self.op(Op::LoadBuiltin, target, self.program.callable(builtin), 0),
             Val::Fields(start, end) => self.build_fields(target, start as usize..end as usize),
             Val::Const(Const::Bool(value)) => self.op(Op::LoadBool, target, value.into(), 0),
-            Val::Const(Const::Int(int)) if i32::try_from(int).is_ok() => self.wide(Op::LoadInt, target, int as u32, Site::NOWHERE),
+            Val::Const(Const::Int(int)) if i32::try_from(int).is_ok() => {
+                self.wide(Op::LoadInt, target, int as u32, Site::NOWHERE)
+            }
             Val::Const(constant) => match self.constant(constant) {
                 Some(index) => self.wide(Op::LoadConstant, target, index, Site::NOWHERE),
                 None => self.op(Op::LoadNull, target, 0, 0),
@@ -188,7 +206,9 @@ impl<'a> Emitter<'a> {
                 let register = self.register(val);
                 self.op(Op::Return, register, 0, 0);
             }
-            (Want::Branch { on, target, .. }, Val::Const(Const::Bool(value))) if value == on => self.jump(target),
+            (Want::Branch { on, target, .. }, Val::Const(Const::Bool(value))) if value == on => {
+                self.jump(target)
+            }
             (Want::Branch { .. }, Val::Const(Const::Bool(_))) => {}
             (Want::Branch { on, target, site }, _) => {
                 let register = self.register(val);

@@ -36,12 +36,18 @@ impl<'a> Emitter<'a> {
         } else if variable.owner == function.id {
             return self.slots[self.body.slots + variable.slot as usize];
         } else if self.body.about().itself == Some(id) {
-            return Place::Value(if self.body.about().captures.is_empty() { Val::Function(function) } else { Val::Variable(0) });
+            return Place::Value(if self.body.about().captures.is_empty() {
+                Val::Function(function)
+            } else {
+                Val::Variable(0)
+            });
         }
         let position = facts.capture_positions[&(function.id, id)] as u16;
-        let around = std::iter::successors(Some(function.id), |&inner| Some(facts.functions[inner as usize].parent));
+        let around =
+            std::iter::successors(Some(function.id), |&inner| Some(facts.functions[inner as usize].parent));
         let mut inside_owner = around.take_while(|&function| function != variable.owner);
-        let is_cell = variable.needs_cell() && !inside_owner.any(|function| facts.functions[function as usize].itself == Some(id));
+        let is_cell = variable.needs_cell()
+            && !inside_owner.any(|function| facts.functions[function as usize].itself == Some(id));
         if is_cell { Place::Outer(position) } else { Place::Capture(position) }
     }
 
@@ -88,7 +94,9 @@ impl<'a> Emitter<'a> {
             Place::Global(global) => self.wide(Op::SetGlobal, source, global, site),
             Place::Cell(cell) => self.op_at(Op::SetCell, cell, source, 0, site),
             Place::Outer(position) => self.op_at(Op::SetOuter, source, 0, position, site),
-            Place::Value(_) | Place::Capture(_) => unreachable!("only mutable and late variables are written"),
+            Place::Value(_) | Place::Capture(_) => {
+                unreachable!("only mutable and late variables are written")
+            }
         }
         self.top = mark;
     }
@@ -124,7 +132,9 @@ impl<'a> Emitter<'a> {
                 this.op_at(Op::LoadProcesses, target, this.program.callable(builtin), 0, site);
             }),
             Binding::Builtin(builtin) => self.deliver(Val::Builtin(builtin), want),
-            Binding::Core(name) => self.produce(self.top, want, |this, target| this.op_at(Op::LoadCore, target, name as u16, 0, site)),
+            Binding::Core(name) => self.produce(self.top, want, |this, target| {
+                this.op_at(Op::LoadCore, target, name as u16, 0, site)
+            }),
             Binding::Maybe(_) => self.build(want, |this, target| {
                 let found = this.code.label();
                 while let Binding::Maybe(index) = binding {
@@ -143,7 +153,8 @@ impl<'a> Emitter<'a> {
     /// Makes the cells of the block's variables that functions may ask about before their declarations run.
     pub(super) fn open_scope(&mut self, block: NodeId) {
         let Binding::Scope(first) = self.body.facts.binding(block) else { return };
-        let variables = self.body.facts.variables[first as usize..].iter().take_while(|variable| variable.scope == block);
+        let variables =
+            self.body.facts.variables[first as usize..].iter().take_while(|variable| variable.scope == block);
         for variable in variables.filter(|variable| variable.is_late && !variable.is_global) {
             let cell = self.allocate();
             self.op(Op::MakeEmptyCell, cell, 0, 0);
@@ -162,7 +173,11 @@ impl<'a> Emitter<'a> {
     /// Gives a parameter, loop variable or caught error its value.
     pub(super) fn bind(&mut self, name: NodeId, val: Val<'a>) {
         if let Some((_, variable)) = self.declared(name) {
-            let val = if let Val::Temp(register) | Val::Mutable(register) = val { Val::Variable(register) } else { val };
+            let val = if let Val::Temp(register) | Val::Mutable(register) = val {
+                Val::Variable(register)
+            } else {
+                val
+            };
             self.slots[self.body.slots + variable.slot as usize] = Place::Value(val);
         }
     }
@@ -171,7 +186,8 @@ impl<'a> Emitter<'a> {
     pub(super) fn declare(&mut self, name: NodeId, val: Val<'a>, mark: usize, site: Site, want: Want) {
         let Some((id, variable)) = self.declared(name) else {
             self.top = mark;
-            return self.raise(Mistake::DuplicateBinding(self.body.ast.text(self.body.ast.symbol(name))), site);
+            return self
+                .raise(Mistake::DuplicateBinding(self.body.ast.text(self.body.ast.symbol(name))), site);
         };
         let place = if variable.is_global || variable.is_late {
             let is_read_from_storage = matches!(self.place(id), Place::Global(global) if global == self.program.global(self.body.function.module, id));
@@ -200,7 +216,9 @@ impl<'a> Emitter<'a> {
     /// The place to assign to, or `None` after raising why there is none.
     fn assignable(&mut self, target: NodeId, binding: Binding, site: Site) -> Option<Place<'a>> {
         let mistake = match (self.body.ast.node(target), binding) {
-            (Node::Name(_), Binding::Variable(id)) if self.variable(id).is_mutable => return Some(self.storage(id)),
+            (Node::Name(_), Binding::Variable(id)) if self.variable(id).is_mutable => {
+                return Some(self.storage(id));
+            }
             (Node::Name(name), Binding::Variable(_)) => Mistake::AssignToImmutable(self.body.ast.text(name)),
             (Node::Name(name), _) => Mistake::AssignToUndefined(self.body.ast.text(name)),
             _ => Mistake::AssignToNonVariable,
@@ -212,7 +230,8 @@ impl<'a> Emitter<'a> {
     pub(super) fn assign(&mut self, node: NodeId, target: NodeId, value: NodeId, want: Want) -> Val<'a> {
         let (site, binding) = (self.site(node, Construct::Assign), self.body.facts.binding(target));
         if let Binding::Maybe(_) = binding {
-            return self.build(want, |this, result| this.assign_to_first_declared(target, value, result, site));
+            return self
+                .build(want, |this, result| this.assign_to_first_declared(target, value, result, site));
         }
         match self.assignable(target, binding, site) {
             Some(Place::Value(val @ Val::Mutable(register))) => {
@@ -230,7 +249,8 @@ impl<'a> Emitter<'a> {
 
     /// The variable is chosen before the value is evaluated, and remembered by its number in the chain.
     fn assign_to_first_declared(&mut self, target: NodeId, value: NodeId, result: Reg, site: Site) {
-        let (facts, choice, chosen, end) = (self.body.facts, self.allocate(), self.code.label(), self.code.label());
+        let (facts, choice, chosen, end) =
+            (self.body.facts, self.allocate(), self.code.label(), self.code.label());
         let (mut binding, mut places) = (Some(facts.binding(target)), Vec::new());
         while let Some(mut candidate) = binding.take() {
             let next = self.code.label();
@@ -238,7 +258,8 @@ impl<'a> Emitter<'a> {
                 let maybe = facts.maybes[index as usize];
                 self.read(self.storage(maybe.variable), Want::fresh(result));
                 self.jump_if(Op::JumpIfUndeclared, [result, 0], true, next, site);
-                (candidate, binding) = (Binding::Variable(maybe.variable), Some(facts.settled(maybe.otherwise)));
+                (candidate, binding) =
+                    (Binding::Variable(maybe.variable), Some(facts.settled(maybe.otherwise)));
             }
             if let Some(place) = self.assignable(target, candidate, site) {
                 self.load(choice, Val::Const(Const::Int(places.len() as i64)));
@@ -249,7 +270,9 @@ impl<'a> Emitter<'a> {
         }
         self.code.place(chosen);
         let hints = match places[..] {
-            [only] if !matches!(only, Place::Value(_)) => self.add_hint(super::updates::Hints::NONE, Hint::Release(only)),
+            [only] if !matches!(only, Place::Value(_)) => {
+                self.add_hint(super::updates::Hints::NONE, Hint::Release(only))
+            }
             _ => super::updates::Hints::NONE,
         };
         self.value(value, Want::Into { register: result, is_fresh: true, hints });
@@ -265,7 +288,9 @@ impl<'a> Emitter<'a> {
 
     /// Makes the Function of a `Fn` or `Closure` node.
     pub(super) fn closure(&mut self, node: NodeId, want: Want) -> Val<'a> {
-        let Binding::Function(id) = self.body.facts.binding(node) else { unreachable!("the resolver saw each function") };
+        let Binding::Function(id) = self.body.facts.binding(node) else {
+            unreachable!("the resolver saw each function")
+        };
         let function = Val::Function(FunctionRef { module: self.body.function.module, id });
         let captures = &self.body.facts.functions[id as usize].captures;
         if captures.is_empty() {
@@ -282,7 +307,11 @@ impl<'a> Emitter<'a> {
                 let register = this.allocate();
                 this.read(holder, Want::fresh(register));
             }
-            this.windowed(Instr::new(Op::MakeClosure, window, captures.len() as u16, 0), 1 + captures.len(), Site::NOWHERE);
+            this.windowed(
+                Instr::new(Op::MakeClosure, window, captures.len() as u16, 0),
+                1 + captures.len(),
+                Site::NOWHERE,
+            );
         })
     }
 }

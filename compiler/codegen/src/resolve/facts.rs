@@ -28,7 +28,10 @@ pub enum Binding {
     /// For a `Fn` or `Closure`.
     Function(FunctionId),
     /// For a `Closure` that is part of a fused pipeline.
-    Fused { returns: bool, catches: bool },
+    Fused {
+        returns: bool,
+        catches: bool,
+    },
     /// For a `Pipe`: an index into [`Resolved::pipelines`].
     Pipeline(u32),
     /// For a `Pipe` that ends in a consumer.

@@ -71,7 +71,8 @@ impl<'a> Resolver<'a> {
         };
         if function.is_some_and(|function| !self.is_static_function(function)) {
             Err(Fusion::DynamicCallable)
-        } else if builtin == Builtin::SortBy && !argument.is_some_and(|options| self.is_plain_order(options)) {
+        } else if builtin == Builtin::SortBy && !argument.is_some_and(|options| self.is_plain_order(options))
+        {
             Err(Fusion::UnsupportedExpression)
         } else {
             Ok(Stage { node, builtin, argument, function })
@@ -90,7 +91,9 @@ impl<'a> Resolver<'a> {
     fn is_plain_order(&self, options: NodeId) -> bool {
         let ast = self.ast;
         let is_order = |&entry: &NodeId| match ast.node(entry) {
-            Node::Entry { value, .. } => matches!(ast.node(value), Node::Str(text) if matches!(ast.text(text), "asc" | "desc")),
+            Node::Entry { value, .. } => {
+                matches!(ast.node(value), Node::Str(text) if matches!(ast.text(text), "asc" | "desc"))
+            }
             _ => false,
         };
         matches!(ast.node(options), Node::Map(entries) if ast.list(entries).iter().all(is_order))
@@ -105,8 +108,8 @@ impl<'a> Resolver<'a> {
                 Node::Call { .. } => (None, node),
                 _ => break (Source::Stream(node), Fusion::UnsupportedSource),
             };
-            if let (Some(collection), Some((Builtin::Stream, []))) | (None, Some((Builtin::Stream, &[collection]))) =
-                (input, self.builtin_call(call))
+            if let (Some(collection), Some((Builtin::Stream, [])))
+            | (None, Some((Builtin::Stream, &[collection]))) = (input, self.builtin_call(call))
             {
                 break (Source::Collection { collection, call }, Fusion::Loop);
             }
@@ -127,7 +130,9 @@ impl<'a> Resolver<'a> {
     pub(super) fn fuse_closed(&mut self, pipe: NodeId) -> bool {
         let Node::Pipe { input, stage } = self.ast.node(pipe) else { return false };
         let consumer = self.builtin_call(stage).map(|(builtin, _)| builtin);
-        let Some(consumer) = consumer.filter(|builtin| builtin.contract().has(flag::PULLS)) else { return false };
+        let Some(consumer) = consumer.filter(|builtin| builtin.contract().has(flag::PULLS)) else {
+            return false;
+        };
         let obstacle = match self.stage(stage) {
             _ if self.fused_depth >= MAX_FUSED_DEPTH => Fusion::TooManyStages,
             Ok(terminal) => {
@@ -149,7 +154,8 @@ impl<'a> Resolver<'a> {
     /// Resolves a pipeline that `for` or `flat_map` consumes, if it is worth fusing.
     pub(super) fn fuse_open(&mut self, node: NodeId) -> bool {
         let (pipeline, obstacle) = self.lazy_chain(node);
-        let fuses = self.fused_depth < MAX_FUSED_DEPTH && (obstacle == Fusion::Loop || !pipeline.stages.is_empty());
+        let fuses =
+            self.fused_depth < MAX_FUSED_DEPTH && (obstacle == Fusion::Loop || !pipeline.stages.is_empty());
         if fuses {
             self.accept(node, pipeline);
         }
@@ -191,7 +197,10 @@ impl<'a> Resolver<'a> {
             }
         });
         self.fused_depth -= 1;
-        self.bind(closure, Binding::Fused { returns: self.returns > returns, catches: self.catches > catches });
+        self.bind(
+            closure,
+            Binding::Fused { returns: self.returns > returns, catches: self.catches > catches },
+        );
         self.returns = returns;
     }
 }

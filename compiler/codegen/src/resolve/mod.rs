@@ -89,7 +89,9 @@ impl<'a> Resolver<'a> {
             if let (true, Some(id)) = (is_export, variable) {
                 self.variable(id).is_global = true;
                 self.found.exports.push(id);
-                self.found.exports_by_name.insert(self.ast.text(self.found.variables[id as usize].symbol), id);
+                self.found
+                    .exports_by_name
+                    .insert(self.ast.text(self.found.variables[id as usize].symbol), id);
             }
         }
         self.found.may_return_early = self.returns > 0;
@@ -98,7 +100,8 @@ impl<'a> Resolver<'a> {
         let mut registers = 0;
         for variable in &mut self.found.variables[..top_level] {
             registers += u32::from(!variable.is_global && matches!(variable.known, Known::Nothing));
-            variable.is_global |= registers > MAX_TOP_LEVEL_REGISTERS || !matches!(variable.known, Known::Nothing);
+            variable.is_global |=
+                registers > MAX_TOP_LEVEL_REGISTERS || !matches!(variable.known, Known::Nothing);
         }
     }
 
@@ -155,7 +158,11 @@ impl<'a> Resolver<'a> {
     fn function(&mut self, node: NodeId, name: Option<NodeId>, parameters: &[NodeId], body: NodeId) {
         let id = self.found.functions.len() as FunctionId;
         self.bind(node, Binding::Function(id));
-        let mut function = Function { node: Some(node), parent: self.enclosing[self.enclosing.len() - 1], ..Function::default() };
+        let mut function = Function {
+            node: Some(node),
+            parent: self.enclosing[self.enclosing.len() - 1],
+            ..Function::default()
+        };
         if let Some(name) = name
             && let Binding::Variable(variable) = self.found.binding(name)
         {
@@ -168,7 +175,8 @@ impl<'a> Resolver<'a> {
         let (nodes, returns, catches) = (self.nodes, self.returns, self.catches);
         let fused_depth = std::mem::take(&mut self.fused_depth);
         self.block(body, parameters);
-        let repeated = parameters.iter().find(|&&parameter| self.found.binding(parameter) == Binding::Duplicate);
+        let repeated =
+            parameters.iter().find(|&&parameter| self.found.binding(parameter) == Binding::Duplicate);
         let function = &mut self.found.functions[id as usize];
         function.repeated_parameter = repeated.map(|&parameter| self.ast.symbol(parameter));
         (function.size, function.catches) = (self.nodes - nodes, self.catches > catches);
@@ -194,7 +202,9 @@ impl<'a> Resolver<'a> {
 
     /// The module that an import leads to, if it is at the top level and so can be resolved by name.
     fn imported(&mut self, path: NodeId, item: NodeId) -> Option<ModuleId> {
-        let Some(&ImportTarget::Module(target)) = self.module.imports.get(&self.ast.symbol(path)) else { return None };
+        let Some(&ImportTarget::Module(target)) = self.module.imports.get(&self.ast.symbol(path)) else {
+            return None;
+        };
         let is_top_level = self.ast.items(self.ast.root()).binary_search(&item).is_ok();
         self.found.nested_imports.extend((!is_top_level).then_some(target));
         is_top_level.then_some(target)
@@ -205,7 +215,9 @@ impl<'a> Resolver<'a> {
         self.nodes += 1;
         match ast.node(id) {
             Node::Name(_) => self.use_name(id, true),
-            Node::Member { object, .. } if matches!(ast.node(object), Node::Name(_)) => self.use_name(object, false),
+            Node::Member { object, .. } if matches!(ast.node(object), Node::Name(_)) => {
+                self.use_name(object, false)
+            }
             Node::Int(_) | Node::Str(_) | Node::ImportStandard(_) => {}
             Node::Binary(_, left, right) => {
                 self.node(left);
@@ -217,7 +229,9 @@ impl<'a> Resolver<'a> {
                 let constant = if mutable { None } else { self.constant(value, MAX_FOLDED_DEPTH) };
                 self.declare(name, constant.map_or(Known::Nothing, Known::Const));
             }
-            Node::Fn { names, body } => self.function(id, Some(ast.list(names)[0]), &ast.list(names)[1..], body),
+            Node::Fn { names, body } => {
+                self.function(id, Some(ast.list(names)[0]), &ast.list(names)[1..], body)
+            }
             Node::Closure { parameter, body } => self.function(id, None, &[parameter], body),
             Node::Assign { target, value } => {
                 self.found.assignments.push(id);
@@ -233,7 +247,10 @@ impl<'a> Resolver<'a> {
                 for &pick in ast.list(picks) {
                     if let Node::Pick { exported, local } = ast.node(pick) {
                         let name = ast.text(ast.symbol(exported));
-                        self.declare(local, target.map_or(Known::Nothing, |target| Known::Imported(target, name)));
+                        self.declare(
+                            local,
+                            target.map_or(Known::Nothing, |target| Known::Imported(target, name)),
+                        );
                     }
                 }
             }

@@ -18,7 +18,12 @@ pub struct Names {
 impl Names {
     pub fn new(ast: &Ast) -> Names {
         let symbols = ast.symbol_count();
-        Names { innermost: vec![None; symbols], outermost: vec![None; symbols], states: Vec::new(), in_scope: Vec::new() }
+        Names {
+            innermost: vec![None; symbols],
+            outermost: vec![None; symbols],
+            states: Vec::new(),
+            in_scope: Vec::new(),
+        }
     }
 
     pub fn mark(&self) -> usize {
@@ -115,7 +120,11 @@ impl<'a> Resolver<'a> {
             if self.variable(variable).is_top_level {
                 self.order.use_early(index);
             }
-            self.found.maybes.push(Maybe { variable, otherwise: Binding::Maybe(index + 1), is_certain: false });
+            self.found.maybes.push(Maybe {
+                variable,
+                otherwise: Binding::Maybe(index + 1),
+                is_certain: false,
+            });
             candidate = self.names.states[variable as usize].0;
         };
         match last {

@@ -1,0 +1,250 @@
+//! Runs one call: the quick loop, the watchful loop, and what happens between them.
+#![allow(unsafe_code)]
+
+use crate::execute::{Activation, Step};
+use crate::function::FunctionState;
+use crate::jit::{self, Advice};
+use crate::machine::{Frame, Machine};
+use crate::trace;
+use hhy_core::context::recursion_limit;
+use hhy_core::{Code, Fault, Value, Visibility, interrupt, stack};
+use hhy_format::code::{Instr, Site};
+use std::ptr;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
+pub enum Status {
+    /// The result is in register 0.
+    Done,
+    /// The machine holds the fault.
+    Failed,
+    /// The call never began, and its fault still lacks the callee's stack entry.
+    Refused,
+    WrongCount,
+    /// The frame's instruction failed, and no handler has been sought.
+    Raised,
+    /// The countdown ran out, just before the frame's instruction.
+    Hot,
+    /// Native code stopped just before the frame's instruction.
+    Left,
+}
+
+/// Calls a function whose arguments are in place. The last argument is null, except to resume the interpreter.
+pub type Entry =
+    unsafe extern "C" fn(&Machine, *mut Value, *mut Frame, &FunctionState, *const Instr) -> Status;
+
+/// # Safety
+/// The frame invariant holds, or with a null `resume`, all of it but the room that this checks for.
+pub unsafe extern "C" fn interpret(
+    machine: &Machine,
+    registers: *mut Value,
+    frame: *mut Frame,
+    state: &FunctionState,
+    resume: *const Instr,
+) -> Status {
+    let mut this = Activation::at_start(machine, registers, frame, state);
+    // SAFETY: the caller's promise, and the tests below.
+    unsafe {
+        if !resume.is_null() {
+            this.pc = resume;
+        } else if !this.has_room() | (interrupt::pending() != 0) | this.count_down() {
+            return begin_with_care(machine, registers, frame, state);
+        }
+        let status = loop {
+            match this.execute::<true>(this.opcode()) {
+                Step::Next | Step::Jumped => {}
+                Step::Stop(Status::Done) => return Status::Done,
+                Step::Stop(status) => break status,
+            }
+        };
+        (*frame).pc = this.pc;
+        if resume.is_null() { supervise(machine, registers, frame, state, status) } else { status }
+    }
+}
+
+/// The entry of a function that has two parameters of one name.
+pub unsafe extern "C" fn refuse(
+    machine: &Machine,
+    _: *mut Value,
+    frame: *mut Frame,
+    state: &FunctionState,
+    _: *const Instr,
+) -> Status {
+    let message = state.constants.first().and_then(|slot| slot.value.as_str()).unwrap_or_default();
+    // SAFETY: script code is making this call.
+    let fault = unsafe { too_deep(machine, frame) }.unwrap_or_else(|| Fault::new(Code::Check, message));
+    machine.fault.set(Some(fault));
+    Status::Refused
+}
+
+/// # Safety
+/// Script code is running.
+pub unsafe fn too_deep(machine: &Machine, frame: *mut Frame) -> Option<Fault> {
+    // SAFETY: the caller's promise.
+    (frame > machine.frame_limit.get())
+        .then(|| recursion_limit(unsafe { &machine.context().settings.limits }))
+}
+
+/// Begins a call that is near a limit, or that has something to attend to. Native code falls back to it too.
+#[cold]
+pub unsafe extern "C" fn begin_with_care(
+    machine: &Machine,
+    registers: *mut Value,
+    frame: *mut Frame,
+    state: &FunctionState,
+) -> Status {
+    let this = Activation::at_start(machine, registers, frame, state);
+    // SAFETY: the frame is used only once it is known to be within the limit, and the registers to exist.
+    unsafe {
+        let refusal = too_deep(machine, frame).or_else(|| (!this.has_stack()).then(stack::overflow));
+        let (fault, status) = match refusal {
+            Some(fault) => (fault, Status::Refused),
+            None => match machine.context().tick() {
+                Err(fault) => (fault, Status::Failed),
+                Ok(()) => {
+                    (*frame).pc = this.pc;
+                    return supervise(machine, registers, frame, state, Status::Hot);
+                }
+            },
+        };
+        machine.fault.set(Some(fault));
+        status
+    }
+}
+
+/// Takes a call that stopped with `status` to its end: finds handlers, and moves between the loops and native code.
+#[cold]
+pub unsafe extern "C" fn supervise(
+    machine: &Machine,
+    registers: *mut Value,
+    frame: *mut Frame,
+    state: &FunctionState,
+    mut status: Status,
+) -> Status {
+    let mut this = Activation::at_start(machine, registers, frame, state);
+    // Inlined calls could pass the limit here, and only the watchful loop sees where they begin.
+    let is_near_limit = frame.wrapping_add(state.inline_depth) > machine.frame_limit.get();
+    // SAFETY: the frame invariant, which each way of running keeps.
+    unsafe {
+        loop {
+            this.pc = (*frame).pc;
+            let advice = match status {
+                Status::Done => return status,
+                Status::Raised if !this.catch() => return Status::Failed,
+                _ if is_near_limit => Advice::Watch,
+                Status::Left => jit::after_leaving(&this),
+                _ => jit::advise(&this),
+            };
+            status = match advice {
+                Advice::Interpret => interpret(machine, registers, frame, state, this.pc),
+                Advice::Watch => watch(this, is_near_limit),
+                Advice::Enter(code) => code(machine, registers, frame, state, ptr::null()),
+            };
+        }
+    }
+}
+
+/// Runs one instruction at a time, noting types for the JIT or the depth of inlined calls.
+#[inline(never)]
+unsafe fn watch(mut this: Activation, is_near_limit: bool) -> Status {
+    // SAFETY: the frame invariant.
+    unsafe {
+        let status = loop {
+            if is_near_limit && let Some((mut fault, site)) = this.refused_inline_call() {
+                (*this.frame).pc = this.pc;
+                this.machine.locate_at(this.machine.context(), &mut fault, Some(this.frame), Some(site));
+                this.machine.fault.set(Some(fault));
+                break Status::Raised;
+            }
+            let before = this;
+            jit::note_operands(&before);
+            let step = this.execute::<true>(this.opcode());
+            jit::note_result(&before, step);
+            if let Step::Stop(status) = step {
+                break status;
+            }
+        };
+        (*this.frame).pc = this.pc;
+        status
+    }
+}
+
+impl Activation<'_> {
+    #[inline(always)]
+    fn has_stack(&self) -> bool {
+        let probe = 0u8;
+        (self.registers.wrapping_add(self.state.registers) <= self.machine.registers_end)
+            & (&raw const probe as usize >= self.machine.stack_floor)
+    }
+
+    #[inline(always)]
+    fn has_room(&self) -> bool {
+        (self.frame.wrapping_add(self.state.inline_depth) <= self.machine.frame_limit.get())
+            & self.has_stack()
+    }
+
+    /// Counts a call or an iteration, and says whether the JIT should now be asked.
+    #[inline(always)]
+    pub fn count_down(&self) -> bool {
+        let left = self.state.countdown.get().wrapping_sub(1);
+        self.state.countdown.set(left);
+        left < 0
+    }
+
+    /// # Safety
+    /// As for [`interpret`] with a null `resume`.
+    #[inline(always)]
+    pub unsafe fn call(&self) -> Status {
+        // SAFETY: the caller's promise.
+        unsafe { self.state.entry.get()(self.machine, self.registers, self.frame, self.state, ptr::null()) }
+    }
+
+    /// Refuses a call with the wrong number of arguments, unless the recursion limit refuses it first.
+    #[cold]
+    pub unsafe fn refuse_count(self) -> Status {
+        // SAFETY: script code is making this call.
+        let fault = unsafe { too_deep(self.machine, self.frame) };
+        let status = if fault.is_some() { Status::Refused } else { Status::WrongCount };
+        self.machine.fault.set(fault);
+        status
+    }
+
+    unsafe fn refused_inline_call(&self) -> Option<(Fault, Site)> {
+        let (debug, pc) = (self.state.debug(), self.index() as u32);
+        let calls = &debug.inlined_calls[debug.inlined_calls.partition_point(|call| call.0 < pc)..];
+        calls.iter().take_while(|call| call.0 == pc).find_map(|&(_, depth, index)| {
+            // SAFETY: script code is running.
+            let fault = unsafe { too_deep(self.machine, self.frame.wrapping_add(depth)) }?;
+            let inlined = debug.info.frames[index];
+            Some((trace::callee(inlined.callee, Visibility::Shown).refuse(fault), inlined.call))
+        })
+    }
+
+    /// Hands the machine's fault to a handler. Without one, it clears the frame and leaves the fault.
+    unsafe fn catch(&mut self) -> bool {
+        let (machine, index, mut fault) = (self.machine, self.index(), self.machine.take_fault());
+        // SAFETY: the frame invariant, and `Rule::Handler` for the handler's register and target.
+        unsafe {
+            let cx = machine.context();
+            if fault.needs_location() {
+                machine.locate_at(cx, &mut fault, Some(self.frame), None);
+            }
+            let handler = self.state.function.handlers.iter().find(|handler| {
+                (handler.start.get()..handler.end.get()).contains(&index)
+                    && !(handler.skipped_if_cancelled != 0 && cx.cancellation().is_some())
+            });
+            // Compiled handlers lie ahead. One that does not could loop past every check point, so it is passed over then.
+            let handler = handler.filter(|handler| handler.target.get() > index || interrupt::pending() == 0);
+            let handler = handler.filter(|_| fault.is_catchable());
+            let kept = handler.map_or(0, |handler| handler.register.get());
+            (kept..self.state.registers).for_each(|register| self.set(register, Value::NULL));
+            let Some(handler) = handler else {
+                machine.fault.set(Some(fault));
+                return false;
+            };
+            self.set(kept, fault.catch().unwrap_or_default());
+            self.pc = self.state.function.code.as_ptr().add(handler.target.get());
+            true
+        }
+    }
+}
