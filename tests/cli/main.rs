@@ -1,4 +1,10 @@
 //! Tests of the real binary.
 
+mod check;
+mod diagnostics;
+mod fmt;
+mod listing;
+mod repl;
 mod run;
 mod support;
+mod terminal;

@@ -45,11 +45,23 @@ pub(crate) fn nearest<'a>(name: &str, candidates: impl Iterator<Item = &'a str>)
     (distance <= allowed).then(|| format!("did you mean `{best}`?"))
 }
 
+fn our_name(foreign: &str) -> Option<&'static str> {
+    FOREIGN_NAMES.iter().find(|(theirs, _)| theirs.contains(&foreign)).map(|(_, ours)| *ours)
+}
+
+/// Help for `value.name`, if it reads like a method that here is a built-in.
+pub(crate) fn for_method(name: &str, is_called: bool) -> Option<String> {
+    let builtin = Builtin::from_name(our_name(name).unwrap_or(name))?;
+    let name = builtin.name();
+    (is_called || builtin == Builtin::Length)
+        .then(|| format!("there are no methods; pass the value to `{name}`, or pipe it: `value |> {name}`"))
+}
+
 pub(crate) fn for_undefined_name<'a>(name: &str, visible: impl Iterator<Item = &'a str>) -> Option<String> {
     if name == "it" {
         return Some("`it` exists only inside a closure that names no parameter".into());
     }
-    if let Some((_, ours)) = FOREIGN_NAMES.iter().find(|(theirs, _)| theirs.contains(&name)) {
+    if let Some(ours) = our_name(name) {
         return Some(format!("in HHY this is `{ours}`"));
     }
     let builtins = Builtin::ALL.iter().map(|builtin| builtin.name());
@@ -93,7 +105,7 @@ pub(crate) fn for_syntax_error(
         }
         _ if after("++") || after("--") => "there is no `++` or `--`; write `x = x + 1`",
         (Star, _) if after("*") => "for a power, write `pow(a, b)`",
-        (Greater, _) if after("=") => CLOSURE_PLACE,
+        (Greater, _) if after("=") => "a closure follows a pipe stage and has `->`: `xs |> map { x -> x + 1 }`",
         (Greater, _) if after("<") => "write `!=`",
         (Less | Greater, _) if after("<") || after(">") => "there are no bit operators",
         (Arrow | Fn, _) | (_, "lambda") if found != Fn || !ends_statement => CLOSURE_PLACE,

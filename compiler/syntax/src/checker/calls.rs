@@ -67,7 +67,12 @@ impl Checker<'_> {
 
     /// A member that is missing is only null, so it is never reported; but it explains a failed call.
     fn member_callee(&mut self, call: NodeId, callee: NodeId) {
-        self.visit(callee);
+        let Node::Member { object, name } = self.ast.node(callee) else { return self.visit(callee) };
+        self.visit(object);
+        let is_written_call = self.ast.pos(call) != self.ast.pos(callee);
+        if is_written_call && self.explaining == Some(self.ast.pos(callee)) {
+            self.explanation = advice::for_method(self.ast.text(name), true);
+        }
         if self.explaining != Some(self.ast.pos(call)) {
             return;
         }

@@ -7,7 +7,7 @@ mod scopes;
 
 use crate::ast::{Ast, Node, NodeId, NodeList};
 use crate::diagnostic::{Diagnostic, Level};
-use crate::{Module, Project};
+use crate::{Module, Project, advice};
 use hhy_format::{ModuleId, Pos};
 use imports::Links;
 use scopes::{Role, Scopes};
@@ -130,6 +130,12 @@ impl<'a> Checker<'a> {
             Node::Pipe { input, stage } => {
                 self.visit(input);
                 self.call(stage, 1);
+            }
+            Node::Member { object, name } => {
+                self.visit(object);
+                if self.explaining == Some(self.ast.pos(id)) {
+                    self.explanation = advice::for_method(self.ast.text(name), false);
+                }
             }
             Node::Map(entries) => self.map(id, entries),
             Node::Closure { parameter, body } => self.function(&[parameter], body),

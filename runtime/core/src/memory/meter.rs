@@ -106,7 +106,9 @@ unsafe impl GlobalAlloc for Metered {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         note(layout.size() as isize);
         // SAFETY: the caller keeps `GlobalAlloc`'s contract.
-        granted(unsafe { System.alloc(layout) })
+        let block = granted(unsafe { System.alloc(layout) });
+        super::pool::advise(block, layout.size());
+        block
     }
 
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {

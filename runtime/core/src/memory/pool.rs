@@ -47,7 +47,8 @@ fn chunk_layout(size: usize) -> Layout {
 }
 
 /// Asks for huge pages under a large block: faulting it in page by page costs more than filling it.
-fn advise(block: *mut u8, size: usize) {
+#[inline]
+pub(super) fn advise(block: *mut u8, size: usize) {
     #[cfg(target_os = "linux")]
     if size >= HUGE_PAGE {
         let start = block as usize & !4095;
