@@ -2,7 +2,7 @@
 
 use hhy_format::{ModuleId, Pos};
 use hhy_project::Program;
-use hhy_store::Sources;
+use hhy_store::{Sources, shown_path};
 use hhy_syntax::lexer::{BYTE_ORDER_MARK, line_starts};
 use hhy_syntax::{Diagnostic, Level};
 use std::io::IsTerminal;
@@ -107,8 +107,11 @@ pub fn render_all<'a>(
     diagnostics.into_iter().map(|diagnostic| file.diagnostic(diagnostic)).collect()
 }
 
-pub fn render(path: &str, source: Option<&[u8]>, diagnostic: &Diagnostic) -> String {
-    render_all(path, source, [diagnostic])
+/// The syntax errors of a module that an `import` has reached. Compiled code keeps them without their advice.
+pub fn render_module_syntax(path: &str, source: Option<&[u8]>, errors: Vec<(Pos, String)>) -> String {
+    let advised = source.and_then(|source| crate::with_compiler_stack(|| hhy_syntax::parse(source).err()));
+    let bare = || errors.into_iter().map(|(pos, message)| Diagnostic::syntax(pos, message)).collect();
+    render_all(path, source, &advised.unwrap_or_else(bare))
 }
 
 /// What [`hhy_syntax::check`] found. `prefix` is the entry script's folder as typed.
@@ -119,10 +122,6 @@ pub fn render_findings(prefix: &str, sources: &Sources, findings: &[(ModuleId, D
         render_all(&path, Some(sources.modules[module].bytes()), findings.iter().map(|(_, found)| found))
     };
     findings.chunk_by(|one, next| one.0 == next.0).map(of_module).collect()
-}
-
-pub fn shown_path(prefix: &str, module_path: &str) -> String {
-    if module_path.starts_with('/') { module_path.into() } else { format!("{prefix}{module_path}") }
 }
 
 /// `stack` is an Error's: the calls, outermost first, and last the construct at `pos`.
@@ -136,6 +135,9 @@ pub fn render_uncaught(
 ) -> String {
     let mut text = File::new(path, source).report(pos, ("runtime error", RED), payload, help);
     let calls = stack.split_last().map_or(stack, |(_, calls)| calls);
+    if calls.len() == hhy_host::MAX_STACK_ENTRIES {
+        text += &format!("  {}\n", paint(FAINT, "(any deeper calls are left out)"));
+    }
     for repeats in calls.chunk_by(|one, next| one == next).rev() {
         let times = if repeats.len() > 1 { format!(" ({} times)", repeats.len()) } else { String::new() };
         text += &format!("  {}\n", paint(FAINT, &format!("at {}{times}", repeats[0])));

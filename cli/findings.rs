@@ -3,17 +3,8 @@
 use crate::diagnostics;
 use crate::failure::{Failure, REFUSED};
 use hhy_project::Finding;
-use hhy_store::{Sources, shown_path};
-
-/// `prefix` is the entry script's folder as typed.
-pub fn render(prefix: &str, sources: &Sources, findings: &[Finding]) -> String {
-    let one = |(module, diagnostic): &Finding| {
-        let path = shown_path(prefix, &sources.graph.modules[*module as usize].path);
-        diagnostics::render(&path, Some(sources.modules[*module as usize].bytes()), diagnostic)
-    };
-    findings.iter().map(one).collect()
-}
+use hhy_store::Sources;
 
 pub fn refusal(prefix: &str, sources: &Sources, findings: &[Finding]) -> Failure {
-    Failure { status: REFUSED, text: render(prefix, sources, findings) }
+    Failure { status: REFUSED, text: diagnostics::render_findings(prefix, sources, findings) }
 }

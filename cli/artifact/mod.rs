@@ -6,7 +6,7 @@ pub mod verify;
 
 use crate::failure::Failure;
 use crate::versions::{self, THIS};
-use crate::{findings, with_compiler_stack};
+use crate::with_compiler_stack;
 use hhy_format::Capabilities;
 use hhy_format::artifact::{ANY_TARGET, Artifact, Digest, ENVELOPE_VERSION, FormatError, Manifest, Section};
 use hhy_policy::PolicyFile;
@@ -112,7 +112,7 @@ impl Opened {
             let mut failure = self.refusal(format_args!(
                 "was built by {builder}, and its sources do not compile here; run it with that hhy"
             ));
-            failure.text += &findings::render("", &program.sources, &errors);
+            failure.text += &crate::diagnostics::render_findings("", &program.sources, &errors);
             failure
         })?;
         Ok((program, code))

@@ -47,7 +47,7 @@ impl Unit {
         let built = self.program.build(BuildOptions { stamp, check: !order.no_check, strip: order.strip });
         let Built { artifact, warnings } =
             built.map_err(|errors| findings::refusal(prefix, sources, &errors))?;
-        tell(&findings::render(prefix, sources, &warnings));
+        tell(&crate::diagnostics::render_findings(prefix, sources, &warnings));
         let code =
             Artifact::parse(&artifact).and_then(|parsed| parsed.code()).map_err(Failure::compiler_fault)?;
         let reachable = hhy_store::examine_code(code).map_err(Failure::compiler_fault)?;

@@ -12,7 +12,7 @@ use hhy_host::{Outcome, RunOptions};
 use hhy_policy::Origin;
 use hhy_store::cache::Cache;
 use hhy_store::{Input, shown_path};
-use hhy_syntax::{Diagnostic, Project};
+use hhy_syntax::Project;
 use hhy_verify::Verified;
 
 #[derive(Clone, Copy)]
@@ -100,6 +100,10 @@ impl Launch {
             Outcome::Exit(status) => status,
             Outcome::Uncaught { status, module, pos, payload, help, stack } => {
                 let (path, source) = file(module);
+                let help = help.or_else(|| match texts {
+                    Texts::Read(sources) => diagnostics::explain(sources, module, pos, &[]),
+                    Texts::Carried(_) => None,
+                });
                 tell(&diagnostics::render_uncaught(
                     &path,
                     source.as_deref(),
@@ -112,9 +116,7 @@ impl Launch {
             }
             Outcome::ModuleSyntax { module, errors } => {
                 let (path, source) = file(module);
-                for (pos, message) in errors {
-                    tell(&diagnostics::render(&path, source.as_deref(), &Diagnostic::syntax(pos, message)));
-                }
+                tell(&diagnostics::render_module_syntax(&path, source.as_deref(), errors));
                 REFUSED
             }
         };

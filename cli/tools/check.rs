@@ -7,7 +7,7 @@ use crate::{diagnostics, report, with_compiler_stack};
 use clap::ArgMatches;
 use hhy_format::{ModuleId, Pos};
 use hhy_project::Program;
-use hhy_store::{Script, Sources};
+use hhy_store::{Script, Sources, shown_path};
 use hhy_syntax::{Diagnostic, Level};
 use serde_json::{Value, json};
 use std::path::Path;
@@ -71,8 +71,7 @@ fn check_as_json(path: &Path, items: &mut Vec<Value>) -> u8 {
             Level::Warning => ("HHY_CHECK_WARNING", "warning", 2),
             Level::Check => ("HHY_CHECK", "error", 3),
         };
-        let path =
-            diagnostics::shown_path(&checked.prefix, &checked.sources.graph.modules[*module as usize].path);
+        let path = shown_path(&checked.prefix, &checked.sources.graph.modules[*module as usize].path);
         items.push(item(class, &path, found.pos, &found.message));
     }
     checked.status()

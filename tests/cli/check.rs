@@ -31,7 +31,10 @@ fn a_function_may_use_what_an_enclosing_scope_declares_later() {
     reports("fn even(n) { odd(n) }\nfn odd(n) { even(n) }", &[]);
     reports("fn bump() { hits = hits + one }\nlet mut hits = 0\nimport { one } from \"lib.hhy\"", &[]);
     reports("fn f() { length(1, 2) }\nfn length(a, b) {}", &[]);
-    reports("fn f() { g(1) }\nfn g() {}", &["1:11: check error: call expects 0 arguments but received 1 `(`"]);
+    reports(
+        "fn f() { g(1) }\nfn g() {}",
+        &["1:11: check error: call expects 0 arguments but received 1 `(`"],
+    );
     reports("fn f() { x; let x = 1 }", &["1:10: check error: use of undefined name `x`"]);
     reports("fn f() { x }\nif true { let x = 1 }", &["1:10: check error: use of undefined name `x`"]);
 }
@@ -49,7 +52,10 @@ fn only_a_mutable_variable_is_assigned() {
 fn jumps_stay_inside_their_function() {
     reports("attempt { return }", &["1:11: check error: return outside function or closure `return`"]);
     reports("while true { fn f() { break } }", &["1:23: check error: loop control outside loop `break`"]);
-    reports("for n in [] { n |> map { continue } }", &["1:26: check error: loop control outside loop `continue`"]);
+    reports(
+        "for n in [] { n |> map { continue } }",
+        &["1:26: check error: loop control outside loop `continue`"],
+    );
     reports("while attempt { break }.ok {}", &["1:17: check error: loop control outside loop `break`"]);
     reports("while true { attempt { break } }\n[] |> map { return }", &[]);
 }
@@ -94,7 +100,9 @@ fn imports_and_assets_must_lead_somewhere() {
     );
     reports(
         "import env",
-        &["1:8: check error: ModuleNotFoundError(HHY_MODULE_NOT_FOUND): standard module is not installed `env`"],
+        &[
+            "1:8: check error: ModuleNotFoundError(HHY_MODULE_NOT_FOUND): standard module is not installed `env`",
+        ],
     );
     reports("import \"lib.hhy\" as lib\nlib.anything(asset(\"lib.hhy\"))", &[]);
     reports("asset_bytes(\"no.png\")", &["1:13: check error: asset file was not found `\"no.png\"`"]);
@@ -109,7 +117,10 @@ fn imports_and_assets_must_lead_somewhere() {
 fn warnings_leave_the_status_0() {
     reports("let x = 1\nfn f(x) {}", &["2:6: warning: binding shadows an outer name `x`"]);
     reports("[] |> map { it |> map { it } }", &["1:23: warning: binding shadows an outer name `it`"]);
-    reports("shell(\"ls\")", &["1:1: warning: shell executes through /bin/sh; prefer run(List<String>) `shell`"]);
+    reports(
+        "shell(\"ls\")",
+        &["1:1: warning: shell executes through /bin/sh; prefer run(List<String>) `shell`"],
+    );
 }
 
 #[test]
@@ -142,8 +153,22 @@ fn json_classes_each_item_by_its_origin() {
     let unreadable = "hhy: cannot open missing.hhy: No such file or directory (os error 2)";
     let items = [
         item("HHY_CHECK", "error", 3, "app/main.hhy", (2, 6), "use of undefined name `totl`"),
-        item("HHY_CHECK_WARNING", "warning", 2, "app/lib/a.hhy", (1, 5), "binding shadows an outer name `check`"),
-        item("HHY_SYNTAX", "error", 2, "app/lib/b.hhy", (0, 9), "expected `=` after variable name; found NEWLINE"),
+        item(
+            "HHY_CHECK_WARNING",
+            "warning",
+            2,
+            "app/lib/a.hhy",
+            (1, 5),
+            "binding shadows an outer name `check`",
+        ),
+        item(
+            "HHY_SYNTAX",
+            "error",
+            2,
+            "app/lib/b.hhy",
+            (0, 9),
+            "expected `=` after variable name; found NEWLINE",
+        ),
         item("HHY_IO", "error", 1, "missing.hhy", (0, 0), unreadable),
     ];
     assert_eq!(ran.json(), json!({ "diagnostics": items, "schema_version": 1, "tool": "hhy" }));

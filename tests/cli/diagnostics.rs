@@ -40,7 +40,15 @@ fn the_caret_stands_under_the_mistake() {
     let excerpt = |source: &[u8]| {
         let sandbox = Sandbox::new();
         sandbox.write("t.hhy", source);
-        sandbox.hhy(&["check", "t.hhy"]).exits(2).stderr.lines().skip(1).take(2).collect::<Vec<_>>().join("\n")
+        sandbox
+            .hhy(&["check", "t.hhy"])
+            .exits(2)
+            .stderr
+            .lines()
+            .skip(1)
+            .take(2)
+            .collect::<Vec<_>>()
+            .join("\n")
     };
     assert_eq!(excerpt("\u{feff}\t[\"水é\", )\r\n".as_bytes()), "  \t[\"水é\", )\n  \t        ^");
     assert_eq!(excerpt(b"1\r2\r[)\r3"), "  [)\n   ^");

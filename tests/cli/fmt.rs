@@ -66,7 +66,9 @@ fn a_failed_write_exits_4_and_loses_nothing() {
     let source = "  print(1)\n".repeat(1000);
     let sandbox = Sandbox::with(&[("t.hhy", &source)]);
     let script = format!("trap '' XFSZ; ulimit -f 1; exec '{}' fmt t.hhy", crate::support::HHY);
-    crate::support::Run::ran(sandbox.program("sh").args(["-c", &script])).exits(4).says("hhy: cannot format t.hhy");
+    crate::support::Run::ran(sandbox.program("sh").args(["-c", &script]))
+        .exits(4)
+        .says("hhy: cannot format t.hhy");
     assert_eq!(sandbox.read("t.hhy"), source.as_bytes());
     assert_eq!(fs::read_dir(sandbox.path("")).unwrap().count(), 1);
 }

@@ -20,7 +20,10 @@ fn tokens_are_listed_even_after_an_error() {
     ];
     assert_eq!(ran.stdout, lines.join("\n"));
     sandbox.write("t.hhy", b"ab\n c\xff");
-    assert_eq!(sandbox.hhy(&["tokens", "t.hhy"]).exits(2).says("2:3: error: source is not valid UTF-8").stdout, "");
+    assert_eq!(
+        sandbox.hhy(&["tokens", "t.hhy"]).exits(2).says("2:3: error: source is not valid UTF-8").stdout,
+        ""
+    );
     sandbox.hhy(&["ast", "t.hhy", "t.hhy"]).exits(3).says("hhy: `ast` accepts exactly one source file");
 }
 
@@ -61,13 +64,19 @@ fn contracts_keep_the_references_strings_and_order() {
 #[test]
 fn a_closed_pipe_ends_a_command_quietly() {
     let sandbox = Sandbox::with(&[("t.hhy", &"print(1)\n".repeat(5000))]);
-    let commands: [&[&str]; 5] =
-        [&["tokens", "t.hhy"], &["ast", "t.hhy"], &["check", "t.hhy"], &["contracts", "--format=json"], &["repl"]];
+    let commands: [&[&str]; 5] = [
+        &["tokens", "t.hhy"],
+        &["ast", "t.hhy"],
+        &["check", "t.hhy"],
+        &["contracts", "--format=json"],
+        &["repl"],
+    ];
     for words in commands {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
         let input = std::fs::File::open(sandbox.path("t.hhy")).unwrap();
-        let output = sandbox.command(words).stdin(input).stdout(writer).stderr(Stdio::piped()).output().unwrap();
+        let output =
+            sandbox.command(words).stdin(input).stdout(writer).stderr(Stdio::piped()).output().unwrap();
         crate::support::Ran::from(output).prints("");
     }
 }

@@ -4,6 +4,7 @@ mod check;
 mod diagnostics;
 mod fmt;
 mod listing;
+mod manual;
 mod repl;
 mod run;
 mod support;

@@ -24,7 +24,8 @@ fn blocks(page: &str) -> Vec<Block<'_>> {
     let parts: Vec<_> = page.split("\n```").collect();
     let blocks = parts.chunks_exact(2).map(|pair| {
         let (info, text) = pair[1].split_once('\n').unwrap_or((pair[1], ""));
-        let (language, named) = info.split_once(' ').map_or((info, None), |(language, file)| (language, Some(file)));
+        let (language, named) =
+            info.split_once(' ').map_or((info, None), |(language, file)| (language, Some(file)));
         let comment = text.lines().next().and_then(|line| line.strip_prefix("# "));
         let commented = comment.filter(|name| name.ends_with(&format!(".{language}")) && !name.contains(' '));
         Block { language, file: named.or(commented), text, follows_a_block: pair[0].trim().is_empty() }
@@ -34,7 +35,8 @@ fn blocks(page: &str) -> Vec<Block<'_>> {
 
 fn shell(sandbox: &Sandbox, line: &str) -> Ran {
     let inherited = std::env::var_os("PATH").unwrap_or_default();
-    let folders = Path::new(HHY).parent().map(PathBuf::from).into_iter().chain(std::env::split_paths(&inherited));
+    let folders =
+        Path::new(HHY).parent().map(PathBuf::from).into_iter().chain(std::env::split_paths(&inherited));
     let path = std::env::join_paths(folders).unwrap();
     sandbox.program("sh").env("PATH", path).args(["-c", &format!("exec 2>&1\n{line}")]).ran()
 }
@@ -58,7 +60,8 @@ fn follow(page: &Path) -> usize {
         match (block.file, block.language) {
             (Some(file), _) => sandbox.write(file, format!("{}\n", block.text)),
             (None, "hhy") => {
-                let output = blocks.get(index + 1).filter(|next| next.language == "text" && next.follows_a_block);
+                let output =
+                    blocks.get(index + 1).filter(|next| next.language == "text" && next.follows_a_block);
                 sandbox.write("example.hhy", block.text);
                 // No example reaches the network.
                 let options = if block.text.contains("http.") { "--dry-run" } else { "" };
@@ -72,7 +75,9 @@ fn follow(page: &Path) -> usize {
                 }
             }
             (None, "sh") => {
-                for line in block.text.lines().filter(|line| line.starts_with("hhy ") || line.starts_with("echo ")) {
+                for line in
+                    block.text.lines().filter(|line| line.starts_with("hhy ") || line.starts_with("echo "))
+                {
                     expect(line, shell(&sandbox, line), None, true);
                 }
             }
@@ -85,7 +90,8 @@ fn follow(page: &Path) -> usize {
 #[test]
 fn every_example_does_what_its_page_shows() {
     let folders = [PathBuf::from(ROOT), Path::new(ROOT).join("docs")];
-    let files = folders.iter().flat_map(|folder| fs::read_dir(folder).unwrap()).map(|entry| entry.unwrap().path());
+    let files =
+        folders.iter().flat_map(|folder| fs::read_dir(folder).unwrap()).map(|entry| entry.unwrap().path());
     let pages = files.filter(|file| file.extension().is_some_and(|extension| extension == "md"));
     assert!(pages.map(|page| follow(&page)).sum::<usize>() > 30);
 }
@@ -107,7 +113,8 @@ fn library_row(builtin: Builtin) -> String {
     let (contract, (input, output)) = (builtin.contract(), types(builtin));
     let mark = if builtin > Builtin::DatetimeParse { "⁺" } else { "" };
     let needs = contract.capabilities.names().collect::<Vec<_>>().join(", ");
-    let cells = [&format!("`{}({input})`{mark}", contract.name), &format!("`{output}`"), contract.summary, &needs];
+    let cells =
+        [&format!("`{}({input})`{mark}", contract.name), &format!("`{output}`"), contract.summary, &needs];
     format!("| {} |", cells.map(|cell| cell.replace('|', "\\|")).join(" | "))
 }
 
@@ -118,7 +125,8 @@ fn the_library_page_has_the_current_row_of_every_callable() {
     let (page, mut listed) = (fs::read_to_string(&path).unwrap(), Vec::new());
     let refresh = |line: &str| {
         let name = line.strip_prefix("| `").and_then(|row| row.split_once('(')).map(|(name, _)| name);
-        let builtin = name.map(|name| Builtin::from_name(name).unwrap_or_else(|| panic!("no callable is {name}")));
+        let builtin =
+            name.map(|name| Builtin::from_name(name).unwrap_or_else(|| panic!("no callable is {name}")));
         listed.extend(builtin);
         builtin.map_or(line.into(), library_row) + "\n"
     };

@@ -16,19 +16,21 @@ fn the_last_expression_is_echoed_unless_it_prints() {
 
 #[test]
 fn tokens_decide_whether_an_input_goes_on() {
-    piped("fn f(x) {\r\n  x # }\r\n}\r\n[\"(\", /[(\"#]/] |> # on\n\n  f |> length\n(8\n/ 2)\n").prints("2\n4\n");
+    piped("fn f(x) {\r\n  x # }\r\n}\r\n[\"(\", /[(\"#]/] |> # on\n\n  f |> length\n(8\n/ 2)\n")
+        .prints("2\n4\n");
     piped("1 +\n2").exits(0).says("<repl:1>:2:1: error: expected expression; found EOF");
     piped("\nprint([1,\n").exits(0).says("<repl:2>:2:1: error: expected expression; found EOF");
 }
 
 #[test]
 fn errors_leave_the_session_as_it_was() {
-    let ran = piped("let total = 1\nlet x = 1 / 0\nlet x = 2\nlet x = 3\ntotl\nfn f() { f() }\nf()\nx + total\n")
-        .exits(0)
-        .says("<repl:2>:1:11: runtime error: ValueError")
-        .says("<repl:4>:1:1: runtime error: CheckError: duplicate binding")
-        .says("help: did you mean `total`?")
-        .says("<repl:6>:1:11: runtime error: ResourceLimitError");
+    let ran =
+        piped("let total = 1\nlet x = 1 / 0\nlet x = 2\nlet x = 3\ntotl\nfn f() { f() }\nf()\nx + total\n")
+            .exits(0)
+            .says("<repl:2>:1:11: runtime error: ValueError")
+            .says("<repl:4>:1:1: runtime error: CheckError: duplicate binding")
+            .says("help: did you mean `total`?")
+            .says("<repl:6>:1:11: runtime error: ResourceLimitError");
     assert_eq!(ran.stdout, "3\n");
     assert_eq!(piped("cancel()\n0..3 |> stream |> sum\n").says("CancelledError").stdout, "3\n");
 }

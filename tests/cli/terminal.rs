@@ -52,7 +52,8 @@ impl Terminal {
             let patience = Timespec { tv_sec: 20, tv_nsec: 0 };
             let ready = poll(&mut [PollFd::new(&self.keyboard_and_screen, PollFlags::IN)], Some(&patience));
             let mut buffer = [0; 4096];
-            let count = if ready == Ok(1) { self.keyboard_and_screen.read(&mut buffer).unwrap_or(0) } else { 0 };
+            let count =
+                if ready == Ok(1) { self.keyboard_and_screen.read(&mut buffer).unwrap_or(0) } else { 0 };
             assert!(count > 0, "{text:?} is not in {:?}", String::from_utf8_lossy(&self.unread));
             self.unread.extend(&buffer[..count]);
         }

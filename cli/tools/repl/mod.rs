@@ -3,7 +3,7 @@
 mod completion;
 mod lines;
 
-use crate::diagnostics::{explain, render_all, render_uncaught};
+use crate::diagnostics::{explain, render_all, render_module_syntax, render_uncaught};
 use crate::failure::{Status, tell};
 use clap::ArgMatches;
 use hhy_format::ModuleId;
@@ -12,7 +12,7 @@ use hhy_project::Program;
 use hhy_store::{Content, Script};
 use hhy_syntax::ast::{Ast, Node};
 use hhy_syntax::lexer::Continuation;
-use hhy_syntax::{Diagnostic, ImportTarget, Module};
+use hhy_syntax::{ImportTarget, Module};
 use lines::{Line, Lines};
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -83,9 +83,7 @@ impl Repl<'_> {
                 let (path, content) = &self.files[module as usize];
                 // Once the file is mended, the next import reads it again.
                 self.imported.remove(path);
-                let errors: Vec<_> =
-                    errors.into_iter().map(|(pos, text)| Diagnostic::syntax(pos, text)).collect();
-                render_all(path, Some(content.bytes()), &errors)
+                render_module_syntax(path, Some(content.bytes()), errors)
             }
         });
         None

@@ -105,7 +105,9 @@ pub(crate) fn for_syntax_error(
         }
         _ if after("++") || after("--") => "there is no `++` or `--`; write `x = x + 1`",
         (Star, _) if after("*") => "for a power, write `pow(a, b)`",
-        (Greater, _) if after("=") => "a closure follows a pipe stage and has `->`: `xs |> map { x -> x + 1 }`",
+        (Greater, _) if after("=") => {
+            "a closure follows a pipe stage and has `->`: `xs |> map { x -> x + 1 }`"
+        }
         (Greater, _) if after("<") => "write `!=`",
         (Less | Greater, _) if after("<") || after(">") => "there are no bit operators",
         (Arrow | Fn, _) | (_, "lambda") if found != Fn || !ends_statement => CLOSURE_PLACE,

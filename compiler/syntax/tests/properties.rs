@@ -28,9 +28,9 @@ fn samples() -> impl Iterator<Item = String> {
     let mut rng = Rng::with_seed(1);
     (0..30_000).map(move |turn| {
         let piece = |rng: &mut Rng| {
-let pieces = if rng.u8(..40) == 0 { HARMFUL } else { PIECES };
-pieces[rng.usize(..pieces.len())]
-};
+            let pieces = if rng.u8(..40) == 0 { HARMFUL } else { PIECES };
+            pieces[rng.usize(..pieces.len())]
+        };
         if turn % 2 == 0 {
             return (0..rng.usize(..25)).map(|_| piece(&mut rng)).collect();
         }
@@ -54,7 +54,14 @@ fn tokens_of(text: &str) -> Vec<(Kind, &str)> {
 
 fn project_of(text: &str) -> Project {
     let syntax = parse(text.as_bytes());
-    Project { modules: vec![Module { path: "t.hhy".into(), syntax, imports: <_>::default(), assets: <_>::default() }] }
+    Project {
+        modules: vec![Module {
+            path: "t.hhy".into(),
+            syntax,
+            imports: <_>::default(),
+            assets: <_>::default(),
+        }],
+    }
 }
 
 #[test]
@@ -122,8 +129,13 @@ fn nesting_is_accepted_to_4096_levels_and_refused_past_the_limit() {
     let test = || {
         for ((open, core, close), levels) in SHAPES.into_iter().zip(LEVELS) {
             let errors = |times: usize| {
-                let findings = check(&project_of(&[&open.repeat(times), core, &close.repeat(times)].concat()));
-                findings.into_iter().map(|(_, found)| found).filter(|found| found.is_error()).collect::<Vec<_>>()
+                let findings =
+                    check(&project_of(&[&open.repeat(times), core, &close.repeat(times)].concat()));
+                findings
+                    .into_iter()
+                    .map(|(_, found)| found)
+                    .filter(|found| found.is_error())
+                    .collect::<Vec<_>>()
             };
             assert_eq!(errors(4096 / levels), [], "{open}{core}{close}");
             let refused = errors(10 * MAX_SYNTAX_DEPTH as usize);
