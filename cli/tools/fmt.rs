@@ -5,9 +5,9 @@ use crate::commands::files;
 use crate::diagnostics::render_all;
 use crate::failure::{self, Failure, REFUSED, Status};
 use clap::ArgMatches;
-use hhy_store::Script;
-use std::io::{self, Write};
-use std::os::unix::fs::{MetadataExt, fchown};
+use hhy_store::{Permissions, Script, write_output};
+use std::io;
+use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 pub fn execute(matches: &ArgMatches) -> Status {
@@ -30,14 +30,7 @@ fn format(path: &Path, check_only: bool) -> Status {
     }
 }
 
-/// `location` is canonical, so a link to it stays a link. The old text stays until the new one is on disk.
 fn replace(location: &Path, text: &str) -> io::Result<()> {
-    let old = location.metadata()?;
-    let mut new = tempfile::NamedTempFile::new_in(location.parent().unwrap_or(location))?;
-    new.write_all(text.as_bytes())?;
-    // Only the superuser may give a file away; anyone else becomes its owner, as with any editor.
-    _ = fchown(&new, Some(old.uid()), Some(old.gid()));
-    new.as_file().set_permissions(old.permissions())?;
-    new.as_file().sync_all()?;
-    new.persist(location).map(drop).map_err(io::Error::from)
+    let mode = location.metadata()?.mode();
+    write_output(location, text.as_bytes(), Permissions::Exactly(mode & 0o7777)).map(drop)
 }

@@ -65,7 +65,7 @@ fn links_and_permissions_stay_and_a_tidy_file_is_not_rewritten() {
 fn a_failed_write_exits_4_and_loses_nothing() {
     let source = "  print(1)\n".repeat(1000);
     let sandbox = Sandbox::with(&[("t.hhy", &source)]);
-    let script = format!("trap '' XFSZ; ulimit -f 1; exec '{}' fmt t.hhy", crate::support::HHY);
+    let script = format!("ulimit -f 1; exec '{}' fmt t.hhy", crate::support::HHY);
     crate::support::Run::ran(sandbox.program("sh").args(["-c", &script]))
         .exits(4)
         .says("hhy: cannot format t.hhy");
