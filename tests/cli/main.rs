@@ -8,4 +8,5 @@ mod manual;
 mod repl;
 mod run;
 mod support;
+mod system;
 mod terminal;

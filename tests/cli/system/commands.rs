@@ -10,11 +10,14 @@ fn arguments_stay_text_and_may_be_paths() {
 
 #[test]
 fn a_program_is_found_by_path_or_on_the_given_search_path() {
-    let sandbox = Sandbox::with(&[("true", "#!/bin/sh\necho ours"), ("bin/plain", "echo no interpreter line $1")]);
+    let sandbox =
+        Sandbox::with(&[("true", "#!/bin/sh\necho ours"), ("bin/plain", "echo no interpreter line $1")]);
     sandbox.sh("chmod +x true bin/plain");
     let script = r#"print([run([path("./true")]).stdout, run(["true"]).stdout])
         print([run(["plain", "1"], {env: {PATH: "bin"}}).stdout, run(["bin/plain", "2"]).stdout])"#;
-    sandbox.eval(script).prints("[\"ours\\n\", \"\"]\n[\"no interpreter line 1\\n\", \"no interpreter line 2\\n\"]\n");
+    sandbox
+        .eval(script)
+        .prints("[\"ours\\n\", \"\"]\n[\"no interpreter line 1\\n\", \"no interpreter line 2\\n\"]\n");
 }
 
 #[test]
@@ -35,7 +38,10 @@ fn input_and_output_of_any_size_flow_together() {
         let echoed = run(["tee", "/dev/stderr"], {stdin: big})
         print(echoed.stdout == big, echoed.stderr == big, run(["true"], {stdin: big}).exit_code)
         print([run(["cat"], {stdin: ""}).stdout, run(["cat"]).stdout])"#;
-    Sandbox::new().script(&[], script).ran_with_input("inherited").prints("true true 0\n[\"\", \"inherited\"]\n");
+    Sandbox::new()
+        .script(&[], script)
+        .ran_with_input("inherited")
+        .prints("true true 0\n[\"\", \"inherited\"]\n");
 }
 
 #[test]
@@ -58,7 +64,8 @@ fn a_timeout_ends_the_whole_group_even_if_it_ignores_the_request() {
 #[test]
 fn a_background_process_neither_holds_the_call_nor_dies_of_it() {
     let sandbox = Sandbox::new();
-    let background = "(while [ ! -e go ] && [ -e ../main.hhy ]; do sleep 0.02; done; echo late; touch done) & echo early";
+    let background =
+        "(while [ ! -e go ] && [ -e ../main.hhy ]; do sleep 0.02; done; echo late; touch done) & echo early";
     sandbox.eval(&format!("shell({background:?}) |> stdout_lines |> print")).prints("early\n");
     sandbox.write("go", "");
     sandbox.wait_for("done");
@@ -69,16 +76,20 @@ fn a_child_gets_empty_input_in_place_of_a_terminal() {
     let controller = openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY).unwrap();
     grantpt(&controller).and_then(|()| unlockpt(&controller)).unwrap();
     let flags = rustix::fs::OFlags::RDWR | rustix::fs::OFlags::NOCTTY;
-    let terminal = rustix::fs::open(ptsname(&controller, []).unwrap(), flags, rustix::fs::Mode::empty()).unwrap();
+    let terminal =
+        rustix::fs::open(ptsname(&controller, []).unwrap(), flags, rustix::fs::Mode::empty()).unwrap();
     let script = r#"print([run(["cat"]).stdout, run(["cat"], {stdin: "given"}).stdout])
         show(attempt { run(["sleep", "600"], {timeout: 50ms}) })"#;
     let sandbox = Sandbox::new();
-    Running::start(sandbox.script(&[], script).stdin(terminal)).end().prints("[\"\", \"given\"]\nHHY_PROCESS_TIMEOUT\n");
+    Running::start(sandbox.script(&[], script).stdin(terminal))
+        .end()
+        .prints("[\"\", \"given\"]\nHHY_PROCESS_TIMEOUT\n");
 }
 
 #[test]
 fn stdout_lines_drops_one_carriage_return() {
-    eval(r#"print(run(["printf", "a\r\r\n\nb\r"]) |> stdout_lines |> collect)"#).prints("[\"a\\r\", \"\", \"b\"]\n");
+    eval(r#"print(run(["printf", "a\r\r\n\nb\r"]) |> stdout_lines |> collect)"#)
+        .prints("[\"a\\r\", \"\", \"b\"]\n");
 }
 
 #[test]
@@ -89,6 +100,7 @@ fn processes_is_spelled_either_way_and_needs_no_program() {
             print(type(p), p.name, type(p.cpu), p.memory > 100kib, length(p.status), ends_with(p.command, "hhy"))
         }"#;
     let sandbox = Sandbox::new();
-    let ran = super::faults::after_shell(&sandbox, "export OWN=$$ PATH=/nowhere", &sandbox.script(&[], script));
+    let ran =
+        super::faults::after_shell(&sandbox, "export OWN=$$ PATH=/nowhere", &sandbox.script(&[], script));
     ran.prints(&"Process hhy Percent true 1 true\n".repeat(2));
 }

@@ -8,7 +8,10 @@ use std::process::{Command, Stdio};
 
 fn start_after_shell(sandbox: &Sandbox, setup: &str, command: &Command) -> Running {
     let mut shell = sandbox.program("sh");
-    shell.args(["-ec", &format!("{setup}; exec \"$@\""), "sh"]).arg(command.get_program()).args(command.get_args());
+    shell
+        .args(["-ec", &format!("{setup}; exec \"$@\""), "sh"])
+        .arg(command.get_program())
+        .args(command.get_args());
     Running::start(&mut shell)
 }
 
@@ -46,12 +49,20 @@ fn a_failed_save_leaves_the_old_file_alone() {
         (&[], "exit(9)", 9, ""),
         (&[], "cancel()", 5, "CancelledError"),
         (&["--limit", "max_runtime=1s"], "sleep(1h)", 5, "max_runtime"),
-        (&["--limit", "max_memory=8mib"], "0..99999999 |> stream |> map { [it] } |> collect", 1, "max_memory"),
+        (
+            &["--limit", "max_memory=8mib"],
+            "0..99999999 |> stream |> map { [it] } |> collect",
+            1,
+            "max_memory",
+        ),
         (&["--limit", "max_memory=8mib"], "pad_end(\"\", 900000000)", 1, "max_memory"),
     ];
     for (options, trouble, status, message) in cases {
         let sandbox = with_old_file();
-        Running::start(&mut sandbox.script(options, &save_that_meets(trouble))).end().exits(status).says(message);
+        Running::start(&mut sandbox.script(options, &save_that_meets(trouble)))
+            .end()
+            .exits(status)
+            .says(message);
         assert_untouched(&sandbox);
     }
 }
@@ -81,7 +92,9 @@ fn the_end_of_a_run_cleans_up_after_its_jobs() {
     for (ending, status) in [("exit(3)", 3), ("pad_end(\"\", 2000000000)", 1)] {
         let sandbox = with_old_file();
         let job = save_that_meets(LONG_COMMAND);
-        let script = format!("0..2 |> stream |> parallel(2) {{ if it == 0 {{ until(\"pid\") }} else {{ {job} }} }} |> for_each {{ {ending} }}");
+        let script = format!(
+            "0..2 |> stream |> parallel(2) {{ if it == 0 {{ until(\"pid\") }} else {{ {job} }} }} |> for_each {{ {ending} }}"
+        );
         sandbox.eval(&script).exits(status);
         assert_untouched(&sandbox);
         sandbox.wait_for_end_of("pid");
@@ -91,7 +104,8 @@ fn the_end_of_a_run_cleans_up_after_its_jobs() {
 #[test]
 fn ctrl_c_is_not_taken_for_the_end_of_input() {
     let sandbox = with_old_file();
-    let script = r#"stdin_lines() |> inspect { append_text(path("ready"), "") } |> save_lines(path("out/file"))"#;
+    let script =
+        r#"stdin_lines() |> inspect { append_text(path("ready"), "") } |> save_lines(path("out/file"))"#;
     let mut running = Running::start(sandbox.script(&[], script).stdin(Stdio::piped()));
     running.child().stdin.as_mut().unwrap().write_all(b"one\n").unwrap();
     sandbox.wait_for("ready");
@@ -175,10 +189,16 @@ fn a_hang_up_that_was_ignored_stays_ignored() {
 
 #[test]
 fn output_is_flushed_before_a_wait() {
-    for wait in ["sleep(1h)", "read_text(path(\"pipe\"))", "watch(path(\"pipe\")) |> first", "run([\"sleep\", \"600\"])"] {
+    for wait in [
+        "sleep(1h)",
+        "read_text(path(\"pipe\"))",
+        "watch(path(\"pipe\")) |> first",
+        "run([\"sleep\", \"600\"])",
+    ] {
         let sandbox = Sandbox::with(&[("log", "")]);
         sandbox.sh("mkfifo pipe");
-        let running = start_after_shell(&sandbox, "exec >log", &sandbox.script(&[], &format!("print(1)\n{wait}")));
+        let running =
+            start_after_shell(&sandbox, "exec >log", &sandbox.script(&[], &format!("print(1)\n{wait}")));
         eventually(wait, || sandbox.text("log") == "1\n");
         running.signal(Signal::TERM).end().exits(5);
     }

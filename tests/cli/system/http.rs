@@ -22,7 +22,8 @@ fn each_method_is_sent_as_itself_with_its_body() {
         send(make(base, "k=v"))
     }"#);
     ran.prints("");
-    let expected = ["GET", "POST", "PUT", "DELETE"].map(|method| [format!("{method} /"), format!("{method} / k=v")]);
+    let expected =
+        ["GET", "POST", "PUT", "DELETE"].map(|method| [format!("{method} /"), format!("{method} / k=v")]);
     assert_eq!(server.summary(), expected.concat());
     let requests = server.requests();
     let agent = concat!("user-agent: HHY/", env!("CARGO_PKG_VERSION"));
@@ -45,7 +46,8 @@ fn headers_and_query_values_stay_text() {
         fetch(http.get(replace(base, "//", "//me:p%40ss@") + "/x/../y?z#part", {query: query, headers: headers}))"#);
     ran.prints("HHY_VALUE\nHHY_VALUE\nHHY_TYPE\nHHY_HTTP_TRANSPORT\nHHY_HTTP_TRANSPORT\nok\n");
     assert_eq!(server.summary(), ["GET /y?z&k%20%26=a%20b%26c%3D%23%C3%A9%0D%0A&n=1.5&none="]);
-    let sent = ["accept", "user-agent", "authorization"].map(|name| server.requests()[0].header(name).map(String::from));
+    let sent = ["accept", "user-agent", "authorization"]
+        .map(|name| server.requests()[0].header(name).map(String::from));
     assert_eq!(sent, [None, Some("mine é".into()), Some("Basic bWU6cEBzcw==".into())]);
 }
 
@@ -76,9 +78,12 @@ fn redirects_are_bounded_and_stay_on_http() {
 fn credentials_do_not_follow_a_redirect_to_another_origin() {
     let other = Server::http();
     let request = r#"http.get(url, {headers: {Authorization: "a", Cookie: "c", Trace: "t"}})"#;
-    let (first, ran) = run(&format!("let url = base + \"/redirect/302?/redirect/302?{}\"\nfetch({request})", other.url));
+    let (first, ran) =
+        run(&format!("let url = base + \"/redirect/302?/redirect/302?{}\"\nfetch({request})", other.url));
     ran.prints("ok\n");
-    let sent = |server: &Server| ["authorization", "cookie", "trace"].map(|it| server.requests().pop().unwrap().header(it).is_some());
+    let sent = |server: &Server| {
+        ["authorization", "cookie", "trace"].map(|it| server.requests().pop().unwrap().header(it).is_some())
+    };
     assert_eq!([sent(&first), sent(&other)], [[true; 3], [false, false, true]]);
 }
 
@@ -107,7 +112,12 @@ fn a_timeout_is_a_transport_error_that_says_so_and_names_no_url() {
         let (server, ran) = run(&format!(
             "let r = attempt {{ http.get(base + \"/{route}?secret\") |> timeout(50ms) |> send }}\nprint(r.error)\nthrow(r.error)"
         ));
-        assert_eq!(ran.exits(4).stdout, "HttpError: the request failed: it timed out after 50ms\n", "{}", server.url);
+        assert_eq!(
+            ran.exits(4).stdout,
+            "HttpError: the request failed: it timed out after 50ms\n",
+            "{}",
+            server.url
+        );
     }
 }
 
@@ -115,7 +125,9 @@ fn a_timeout_is_a_transport_error_that_says_so_and_names_no_url() {
 fn ctrl_c_ends_a_request_and_its_download() {
     for route in ["silent", "stall"] {
         let (server, sandbox) = (Server::http(), Sandbox::with(&[("file", "old")]));
-        let request = format!("http.get(base + \"/{route}\") |> timeout(1h) |> retry({{count: 9}}) |> send_to(path(\"file\"))");
+        let request = format!(
+            "http.get(base + \"/{route}\") |> timeout(1h) |> retry({{count: 9}}) |> send_to(path(\"file\"))"
+        );
         let running = Running::start(&mut sandbox.script(&[], &against(&server, &request)));
         eventually("the request", || !server.requests().is_empty());
         running.signal(Signal::INT).end().exits(5).says("CancelledError");
@@ -131,9 +143,18 @@ fn a_download_is_published_only_when_it_succeeds() {
         }
         print((http.get(base + "/flaky/cut") |> retry({count: 2}) |> send_to(path("new/a"))).size)
         print((http.get(base + "/large") |> send_to(path("new/b"))).size)"#;
-    let refused = |status| format!(r#"{{"status": {status}, "bytes": <BytesBuffer 0>, "ok": false, "path": "file", "size": 0}}"#);
-    sandbox.eval(&against(&server, script)).prints(&format!("{}\n{}\nHHY_HTTP_TRANSPORT\n2\n3000000\n", refused(404), refused(503)));
-    assert_eq!([sandbox.text("file"), sandbox.text("new/a"), sandbox.sh("ls -A")], ["old", "ok", "file\nnew\n"]);
+    let refused = |status| {
+        format!(r#"{{"status": {status}, "bytes": <BytesBuffer 0>, "ok": false, "path": "file", "size": 0}}"#)
+    };
+    sandbox.eval(&against(&server, script)).prints(&format!(
+        "{}\n{}\nHHY_HTTP_TRANSPORT\n2\n3000000\n",
+        refused(404),
+        refused(503)
+    ));
+    assert_eq!(
+        [sandbox.text("file"), sandbox.text("new/a"), sandbox.sh("ls -A")],
+        ["old", "ok", "file\nnew\n"]
+    );
     assert!(sandbox.text("new/b") == "x".repeat(3_000_000));
 }
 
@@ -142,7 +163,8 @@ fn requests_share_their_connections() {
     let (server, ran) = run("for n in 0..1000 { send(http.get(base)) }");
     ran.prints("");
     assert_eq!((server.requests().len(), server.connections()), (1000, 1));
-    let (server, ran) = run("0..200 |> stream |> parallel(4) { send(http.get(base)).status } |> sum |> print");
+    let (server, ran) =
+        run("0..200 |> stream |> parallel(4) { send(http.get(base)).status } |> sum |> print");
     ran.prints("40000\n");
     assert!(server.connections() <= 4);
 }

@@ -21,21 +21,29 @@ fn a_double_star_matches_any_number_of_levels() {
 #[test]
 fn a_directory_comes_before_its_contents() {
     let script = r#"files(path("."), "**") |> map { [type(it), it.path] } |> print"#;
-    Sandbox::with(&[("a/b/c", "")]).eval(script).prints("[\"Directory\", \"a\"]\n[\"Directory\", \"a/b\"]\n[\"File\", \"a/b/c\"]\n");
+    Sandbox::with(&[("a/b/c", "")])
+        .eval(script)
+        .prints("[\"Directory\", \"a\"]\n[\"Directory\", \"a/b\"]\n[\"File\", \"a/b/c\"]\n");
 }
 
 #[test]
 fn listed_paths_are_normal_and_leave_out_the_save_in_progress() {
     let sandbox = Sandbox::with(&[("a", ""), (".hhy-tmp-other", "")]);
     sandbox.eval(r#"print((files(path("."), "a") |> first).path == path("a"))"#).prints("true\n");
-    sandbox.eval(r#"files(path("."), "*") |> map { it.name } |> sort_by({}) { it } |> save_lines(path("index"))"#).prints("");
+    sandbox
+        .eval(
+            r#"files(path("."), "*") |> map { it.name } |> sort_by({}) { it } |> save_lines(path("index"))"#,
+        )
+        .prints("");
     assert_eq!(sandbox.text("index"), ".hhy-tmp-other\na\n");
 }
 
 #[test]
 fn a_root_that_is_a_link_is_followed_and_other_links_only_on_request() {
     let sandbox = Sandbox::with(&[("real/file", "12345"), ("other/inner", "")]);
-    sandbox.sh("ln -s real root; cd real; ln -s ../other side; ln -s . back; ln -s nowhere dangling; mkfifo pipe");
+    sandbox.sh(
+        "ln -s real root; cd real; ln -s ../other side; ln -s . back; ln -s nowhere dangling; mkfifo pipe",
+    );
     assert_eq!(list(&sandbox, r#"path("root"), "**""#), "root/back root/dangling root/file root/side");
     let followed = list(&sandbox, r#"path("root"), "**", {follow_symlinks: true}"#);
     assert_eq!(followed, "root/file root/side root/side/inner");

@@ -21,7 +21,15 @@ fn a_certificate_must_be_trusted_and_name_the_host() {
     assert_eq!(server.connections(), 1);
     let refused = |root, server| trusting(root, &against(server, "send(http.get(base))")).exits(4);
     refused(&other_root, &server).says("certificate");
-    assert!(!refused(&other_root, &misnamed).says("certificate").stderr.lines().next().unwrap().contains("127.0.0.1"));
+    assert!(
+        !refused(&other_root, &misnamed)
+            .says("certificate")
+            .stderr
+            .lines()
+            .next()
+            .unwrap()
+            .contains("127.0.0.1")
+    );
     trusting("", &against(&server, "fetch(http.get(base))")).prints("HHY_HTTP_INIT\n");
     assert_eq!((server.requests().len(), misnamed.requests().len()), (2, 0));
 }
@@ -29,7 +37,8 @@ fn a_certificate_must_be_trusted_and_name_the_host() {
 #[test]
 fn a_host_is_found_by_name() {
     let server = Server::http();
-    with_env(&against(&server, r#"fetch(http.get(replace(base, "127.0.0.1", "localhost")))"#), &[]).prints("ok\n");
+    with_env(&against(&server, r#"fetch(http.get(replace(base, "127.0.0.1", "localhost")))"#), &[])
+        .prints("ok\n");
 }
 
 #[test]
@@ -45,7 +54,10 @@ fn a_proxy_is_given_plain_requests_and_tunnels_secure_ones() {
     let host = format!("127.0.0.1:{}", secure.port);
     assert_eq!(proxy.summary(), [format!("GET http://{host}/plain"), format!("CONNECT {host}")]);
     assert!(proxy.requests().iter().all(|it| it.header("proxy-authorization") == Some("Basic bWU6cHc=")));
-    assert_eq!((secure.summary(), secure.requests()[0].header("proxy-authorization")), (vec!["GET /secure".into()], None));
+    assert_eq!(
+        (secure.summary(), secure.requests()[0].header("proxy-authorization")),
+        (vec!["GET /secure".into()], None)
+    );
 }
 
 #[test]
@@ -70,7 +82,11 @@ fn the_environment_chooses_a_proxy_as_it_does_for_curl() {
         let (proxy, server) = (Server::http(), Server::http());
         let script = against(&server, &format!("fetch(http.get(base, {{proxy: {option}}}))"));
         with_env(&script, &[(variable, &proxy.url), ("no_proxy", exempt)]).prints("ok\n");
-        assert_eq!([proxy.connections(), server.connections()], [proxied, 1 - proxied], "{variable} {exempt}");
+        assert_eq!(
+            [proxy.connections(), server.connections()],
+            [proxied, 1 - proxied],
+            "{variable} {exempt}"
+        );
     }
 }
 

@@ -16,7 +16,8 @@ fn sixteen_jobs_wait_at_once() {
 
 #[test]
 fn slow_jobs_after_many_brief_ones_still_run_at_once() {
-    let pipeline = "0..20016 |> stream |> parallel(16) { if it < 20000 { 0 } else { meet(1) } } |> sum |> print";
+    let pipeline =
+        "0..20016 |> stream |> parallel(16) { if it < 20000 { 0 } else { meet(1) } } |> sum |> print";
     eval(&format!("{MEET}{pipeline}")).prints("16\n");
 }
 
@@ -55,7 +56,8 @@ fn every_line_that_a_job_prints_arrives_once_and_whole() {
         0..2000 |> stream |> parallel(8) { print("job", it, "of many") } |> count"#;
     let printed = Sandbox::new().script(&[], script).ran().exits(0).stdout;
     let mut lines: Vec<&str> = printed.lines().collect();
-    let mut expected: Vec<String> = (0..2000).map(|n| format!("job {n} of many")).chain(["before".into()]).collect();
+    let mut expected: Vec<String> =
+        (0..2000).map(|n| format!("job {n} of many")).chain(["before".into()]).collect();
     lines.sort();
     expected.sort();
     assert_eq!(lines, expected);
@@ -102,7 +104,9 @@ fn exit_and_errors_take_effect_at_their_job_s_turn() {
             }} |> print"#
         )
     };
-    for (second, status) in [("exit(7)", 7), ("read_text(path(\"none\"))", 4), ("cancel()", 5), ("to_int(\"x\")", 1)] {
+    for (second, status) in
+        [("exit(7)", 7), ("read_text(path(\"none\"))", 4), ("cancel()", 5), ("to_int(\"x\")", 1)]
+    {
         let ran = eval(&pipeline(second)).exits(status);
         assert!(ran.stdout == "0\n" && !ran.stderr.contains("error: too late"), "{ran:?}");
     }
@@ -139,7 +143,8 @@ fn only_starting_a_job_can_exceed_max_processes() {
 
 #[test]
 fn recursion_through_jobs_is_bounded() {
-    let script = "fn down(n) { return [n] |> stream |> parallel(1, down) |> first }\nshow(attempt { down(0) })";
+    let script =
+        "fn down(n) { return [n] |> stream |> parallel(1, down) |> first }\nshow(attempt { down(0) })";
     Sandbox::new().script(&["--limit", "max_recursion=20"], script).ran().prints("HHY_RECURSION_LIMIT\n");
 }
 

@@ -56,7 +56,8 @@ fn a_command_is_the_one_that_was_allowed_and_sees_only_allowed_variables() {
         show(attempt { shell("env") })
         show(attempt { count(processes) })"#;
     let command = &mut allowing(&sandbox, "run = [\"env\"]\nenv = [\"PATH\", \"SHOWN\"]", script);
-    let expected = "[\"PATH\", \"SHOWN\"] HHY_ENV_KEY\n[\"PATH=bin\", \"SHOWN=1\"]\n".to_string() + &DENIED.repeat(5);
+    let expected =
+        "[\"PATH\", \"SHOWN\"] HHY_ENV_KEY\n[\"PATH=bin\", \"SHOWN=1\"]\n".to_string() + &DENIED.repeat(5);
     command.envs([("SHOWN", "1"), ("HIDDEN", "2")]).ran().prints(&expected);
 }
 
@@ -72,7 +73,11 @@ fn every_redirect_and_proxy_must_be_allowed() {
         fetch(http.get(other, {{proxy: base}}))"#,
         other.url
     );
-    let command = &mut allowing(&sandbox, &format!("net = [\"127.0.0.1:{}\"]", allowed.port), &against(&allowed, &script));
+    let command = &mut allowing(
+        &sandbox,
+        &format!("net = [\"127.0.0.1:{}\"]", allowed.port),
+        &against(&allowed, &script),
+    );
     command.env("http_proxy", &other.url).ran().prints(&format!("ok\n{}", DENIED.repeat(4)));
     assert_eq!((allowed.requests().len(), other.connections()), (3, 0));
 }

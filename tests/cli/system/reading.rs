@@ -22,8 +22,10 @@ fn text_as_people_save_it_gives_the_same_lines() {
 #[test]
 fn lines_and_characters_may_cross_any_block() {
     let (sandbox, mut random) = (Sandbox::new(), fastrand::Rng::with_seed(3));
-    let mut line = |longest| (0..random.usize(..longest)).map(|_| ['a', 'é', '€', '😀'][random.usize(..4)]).collect();
-    let lines: Vec<String> = (0..4000).map(|index| line(if index % 1000 == 7 { 200_000 } else { 200 })).collect();
+    let mut line =
+        |longest| (0..random.usize(..longest)).map(|_| ['a', 'é', '€', '😀'][random.usize(..4)]).collect();
+    let lines: Vec<String> =
+        (0..4000).map(|index| line(if index % 1000 == 7 { 200_000 } else { 200 })).collect();
     let text = lines.join("\n") + "\n";
     let utf16: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
     for (saved, encoding) in [(text.as_bytes(), "null"), (&utf16, "\"utf-16le\"")] {
@@ -94,7 +96,8 @@ fn a_directory_or_a_huge_file_is_refused() {
 
 #[test]
 fn standard_input_carries_on_between_streams() {
-    let script = "print(stdin_lines() |> first)\nprint(stdin_lines() |> collect)\nprint(stdin_lines() |> count)";
+    let script =
+        "print(stdin_lines() |> first)\nprint(stdin_lines() |> collect)\nprint(stdin_lines() |> count)";
     Sandbox::new().script(&[], script).ran_with_input("a\nb\nc").prints("a\n[\"b\", \"c\"]\n0\n");
 }
 

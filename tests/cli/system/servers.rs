@@ -22,11 +22,13 @@ impl Received {
     }
 
     fn read(stream: &mut impl BufRead) -> Option<Received> {
-        let head: Vec<String> = stream.lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+        let head: Vec<String> =
+            stream.lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
         let mut words = head.first()?.split(' ').map(String::from);
         let headers = head[1..].iter().filter_map(|line| line.split_once(':'));
         let headers = headers.map(|(name, value)| format!("{}:{value}", name.to_lowercase())).collect();
-        let mut request = Received { method: words.next()?, target: words.next()?, headers, body: String::new() };
+        let mut request =
+            Received { method: words.next()?, target: words.next()?, headers, body: String::new() };
         let length = request.header("content-length").map_or(0, |length| length.parse().unwrap());
         stream.take(length).read_to_string(&mut request.body).ok()?;
         Some(request)
@@ -55,9 +57,13 @@ pub struct Server {
 }
 
 impl Server {
-    fn start(scheme: &str, serve: impl Fn(TcpStream, &Log) -> io::Result<()> + Send + Sync + 'static) -> Server {
+    fn start(
+        scheme: &str,
+        serve: impl Fn(TcpStream, &Log) -> io::Result<()> + Send + Sync + 'static,
+    ) -> Server {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let (port, log, serve) = (listener.local_addr().unwrap().port(), Arc::<Log>::default(), Arc::new(serve));
+        let (port, log, serve) =
+            (listener.local_addr().unwrap().port(), Arc::<Log>::default(), Arc::new(serve));
         let server = Server { port, url: format!("{scheme}://127.0.0.1:{port}"), log: log.clone() };
         std::thread::spawn(move || {
             for stream in listener.incoming().flatten() {
@@ -84,7 +90,9 @@ impl Server {
     pub fn https(name: &str) -> (Server, String) {
         let made = rcgen::generate_simple_self_signed([name.into()]).unwrap();
         let key = PrivatePkcs8KeyDer::from(made.signing_key.serialize_der()).into();
-        let config = ServerConfig::builder().with_no_client_auth().with_single_cert(vec![made.cert.der().clone()], key);
+        let config = ServerConfig::builder()
+            .with_no_client_auth()
+            .with_single_cert(vec![made.cert.der().clone()], key);
         let config = Arc::new(config.unwrap());
         let serve = move |stream, log: &Log| {
             converse(StreamOwned::new(ServerConnection::new(config.clone()).unwrap(), stream), log).map(drop)
@@ -99,7 +107,9 @@ impl Server {
                 let mut bytes = vec![0; count.into()];
                 stream.read_exact(&mut bytes).map(|()| bytes)
             };
-            let text = |stream: &TcpStream| take(stream, take(stream, 1)?[0]).map(|it| String::from_utf8(it).unwrap());
+            let text = |stream: &TcpStream| {
+                take(stream, take(stream, 1)?[0]).map(|it| String::from_utf8(it).unwrap())
+            };
             take(&stream, take(&stream, 2)?[1])?;
             stream.write_all(&[5, 2])?;
             take(&stream, 1)?;
@@ -131,7 +141,9 @@ impl Server {
 /// Whatever host was asked for, a tunnel leads to this machine.
 fn tunnel(client: TcpStream, port: u16) -> io::Result<()> {
     let server = TcpStream::connect(("127.0.0.1", port))?;
-    let relay = |mut from: &TcpStream, mut to: &TcpStream| io::copy(&mut from, &mut to).and(to.shutdown(Shutdown::Write));
+    let relay = |mut from: &TcpStream, mut to: &TcpStream| {
+        io::copy(&mut from, &mut to).and(to.shutdown(Shutdown::Write))
+    };
     std::thread::scope(|scope| {
         scope.spawn(|| relay(&client, &server));
         relay(&server, &client)
@@ -165,11 +177,16 @@ fn respond(target: &str, count: usize) -> (String, bool) {
     match path.split('/').collect::<Vec<_>>()[1..] {
         ["status", status] => with(status, "", "page"),
         ["redirect", status] => with(status, &format!("Location: {query}\r\n"), "moved"),
-        ["hops", left] if left != "0" => with("302", &format!("Location: {}\r\n", left.parse::<u8>().unwrap() - 1), ""),
+        ["hops", left] if left != "0" => {
+            with("302", &format!("Location: {}\r\n", left.parse::<u8>().unwrap() - 1), "")
+        }
         ["flaky", "cut"] if count < 3 => (partial, false),
         ["flaky", status] if count < 3 => with(status, "", "not yet"),
         ["large"] => with("200", "", &"x".repeat(3_000_000)),
-        ["chunked"] => ("HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n3\r\nabc\r\n2\r\nde\r\n0\r\n\r\n".into(), true),
+        ["chunked"] => (
+            "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n3\r\nabc\r\n2\r\nde\r\n0\r\n\r\n".into(),
+            true,
+        ),
         ["cut"] => (partial, false),
         ["stall"] => (partial, true),
         ["silent"] => (String::new(), true),

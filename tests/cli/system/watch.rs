@@ -27,7 +27,9 @@ impl<'a> Watcher<'a> {
     #[track_caller]
     fn expect(&mut self, commands: &str, events: &[&str]) {
         self.sandbox.sh(commands);
-        eventually(commands, || self.sandbox.text("../log").lines().count() >= self.lines_seen + events.len());
+        eventually(commands, || {
+            self.sandbox.text("../log").lines().count() >= self.lines_seen + events.len()
+        });
         let log = self.sandbox.text("../log");
         assert_eq!(log.lines().skip(self.lines_seen).collect::<Vec<_>>(), events, "after `{commands}`");
         self.lines_seen += events.len();

@@ -12,7 +12,8 @@ fn a_replaced_file_keeps_its_mode_and_a_copy_takes_its_source_s() {
         append_text(path("log"), "")
         copy(path("tool"), path("twin"))"#;
     after_shell(&sandbox, "umask 027", &sandbox.script(&[], script)).prints("");
-    let modes = ["tool", "fresh", "log", "twin"].map(|name| sandbox.path(name).metadata().unwrap().mode() & 0o777);
+    let modes =
+        ["tool", "fresh", "log", "twin"].map(|name| sandbox.path(name).metadata().unwrap().mode() & 0o777);
     assert_eq!(modes, [0o754, 0o640, 0o640, 0o754]);
     assert_eq!(sandbox.text("twin"), "new");
 }
@@ -20,7 +21,9 @@ fn a_replaced_file_keeps_its_mode_and_a_copy_takes_its_source_s() {
 #[test]
 fn writing_to_a_link_replaces_what_it_leads_to() {
     let sandbox = Sandbox::with(&[("data/real", "old")]);
-    sandbox.sh("mkdir links; ln -s ../data/real links/a; ln -s links/a b; ln -s data/new dangling; ln -s ring ring");
+    sandbox.sh(
+        "mkdir links; ln -s ../data/real links/a; ln -s links/a b; ln -s data/new dangling; ln -s ring ring",
+    );
     let script = r#"show(attempt { write_text(path("dangling"), "x", {overwrite: false}) })
         show(attempt { write_text(path("ring"), "x") })
         write_text(path("b"), "through")
@@ -34,7 +37,9 @@ fn writing_to_a_link_replaces_what_it_leads_to() {
 fn devices_and_pipes_are_written_in_place() {
     let sandbox = Sandbox::new();
     sandbox.sh("mkfifo pipe");
-    let writer = Running::start(&mut sandbox.script(&[], r#"0..50000 |> stream |> map { "line" } |> save_lines(path("pipe"))"#));
+    let writer = Running::start(
+        &mut sandbox.script(&[], r#"0..50000 |> stream |> map { "line" } |> save_lines(path("pipe"))"#),
+    );
     assert_eq!(sandbox.text("pipe"), "line\n".repeat(50_000));
     writer.end().prints("");
     let script = sandbox.script(&[], "print(1)\nwrite_text(path(\"/dev/stdout\"), \"2\\n\")\nprint(3)");
@@ -83,10 +88,14 @@ fn directories_are_made_tested_and_never_overwritten() {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_move_to_another_file_system_carries_content_and_mode() {
-    let (sandbox, elsewhere) = (Sandbox::with(&[("tool", "text")]), tempfile::tempdir_in("/dev/shm").unwrap());
+    let (sandbox, elsewhere) =
+        (Sandbox::with(&[("tool", "text")]), tempfile::tempdir_in("/dev/shm").unwrap());
     sandbox.sh("chmod 751 tool");
     let target = elsewhere.path().join("tool");
     sandbox.eval(&format!(r#"move(path("tool"), path({target:?}))"#)).prints("");
-    assert_eq!((std::fs::read(&target).unwrap(), target.metadata().unwrap().mode() & 0o777), (b"text".into(), 0o751));
+    assert_eq!(
+        (std::fs::read(&target).unwrap(), target.metadata().unwrap().mode() & 0o777),
+        (b"text".into(), 0o751)
+    );
     assert!(!sandbox.path("tool").exists());
 }
