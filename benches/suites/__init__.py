@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from harness.results import Section
 from harness.session import Session
 
-from . import cache, examples, library, profiling, programs, shipping, toolchain, updates
+from . import cache, examples, library, profiling, programs, shipping, system, toolchain, updates
 
 SUITES: dict[str, Callable[[Session], Iterable[Section]]] = {
     "core": programs.core,
@@ -14,6 +14,7 @@ SUITES: dict[str, Callable[[Session], Iterable[Section]]] = {
     "data": programs.data,
     "examples": examples.examples,
     "library": library.library,
+    "system": system.system,
     "updates": updates.updates,
     "startup": toolchain.startup,
     "load": toolchain.load,

@@ -6,6 +6,9 @@ use crate::{Code, Context, Fault, Items, List, Map, Result, Settings, Shape, Str
 use hashbrown::HashMap;
 use std::sync::Arc;
 
+const MAX_RESULT_BYTES: usize = 64 << 20;
+const MAX_RESULT_DEPTH: usize = 128;
+
 /// Makes a [`crate::Native`] anew from copies of the values that it held.
 pub type Rebuild = Box<dyn Fn(Vec<Value>) -> Value + Send + Sync>;
 
@@ -224,6 +227,39 @@ impl Parcel {
         stack
     }
 
+    /// Whether this data is within the language's bounds on the result of a job.
+    fn fits_in_a_result(&self) -> bool {
+        let is_huge = |step: &Step| match step {
+            Step::Str(text) => text.len() > MAX_RESULT_BYTES,
+            Step::Buffer(bytes) => bytes.len() > MAX_RESULT_BYTES,
+            _ => false,
+        };
+        !self.steps.iter().any(is_huge)
+            && (self.steps.len() <= MAX_RESULT_DEPTH || self.depth() <= MAX_RESULT_DEPTH)
+    }
+
+    /// How deeply the collections in it nest.
+    fn depth(&self) -> usize {
+        let (mut stack, mut remembered) = (Vec::new(), Vec::new());
+        for step in &self.steps {
+            let mut holding = |count: usize| 1 + stack.drain(stack.len() - count..).max().unwrap_or(0);
+            let depth = match step {
+                Step::Bools(_) | Step::Ints(_) | Step::Floats(_) => 1,
+                Step::List(len) => holding(*len),
+                Step::Shaped(shape) => holding(shape.keys().len()),
+                Step::Table(len) => holding(2 * len),
+                Step::Again(index) => remembered[*index],
+                Step::Remember => {
+                    remembered.extend(stack.last().copied());
+                    continue;
+                }
+                _ => 0,
+            };
+            stack.push(depth);
+        }
+        stack.pop().unwrap_or(0)
+    }
+
     /// The copy of the last value that was added.
     pub fn unpack_one(&self) -> Value {
         self.unpack().pop().unwrap_or_default()
@@ -244,6 +280,10 @@ impl PackedOutcome {
             Ok(parcel) | Err((Reason::Raised(parcel), ..)) if parcel.holds_code => PackedOutcome::new(Err(
                 Fault::new(Code::Type, "a parallel job cannot give back a Function or a Stream"),
             )),
+            Ok(parcel) if !parcel.fits_in_a_result() => PackedOutcome::new(Err(Fault::new(
+                Code::Process,
+                "a parallel job cannot give back text over 64 MiB, or nesting over 128 levels; write it to a file",
+            ))),
             _ => PackedOutcome(packed),
         }
     }

@@ -46,7 +46,7 @@ pub fn enlist<T>(
     let mut node = LinkedList::from([(id, leftover)]);
     BEING_CREATED.fetch_add(1, SeqCst);
     let created = match node.front_mut() {
-        Some((_, leftover)) if !ENDED.load(SeqCst) => create(leftover),
+        Some((_, leftover)) if !has_ended() => create(leftover),
         _ => Err(io::Error::other("the run has ended")),
     };
     if created.is_ok() {
@@ -60,6 +60,10 @@ pub fn enlist<T>(
 pub fn is_temporary(name: &Path) -> bool {
     let has_name = |leftover: &Leftover| matches!(leftover, Leftover::File(path) if path.ends_with(name));
     BEING_CREATED.load(SeqCst) > 0 || leftovers().iter().any(|(_, leftover)| has_name(leftover))
+}
+
+pub fn has_ended() -> bool {
+    ENDED.load(SeqCst)
 }
 
 pub fn reopen() {

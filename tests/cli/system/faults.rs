@@ -154,7 +154,7 @@ fn a_reader_that_never_reads_cannot_outlast_max_runtime() {
 fn runaway_allocation_ends_at_max_memory_and_cannot_be_caught() {
     let runaways = [
         "let mut s = \"sixteen bytes...\"\nwhile true { s = s + s }",
-        "let mut xs = []\nwhile true { xs = append(xs, {n: length(xs)}) }",
+        "let mut xs = []\nwhile true { xs = [xs, {n: 1}] }",
         "read_lines(path(\"/dev/zero\")) |> first",
         "read_text(path(\"/dev/zero\"))",
         "0..2 |> stream |> parallel(2) { 0..999999999 |> stream |> map { n -> [n] } |> collect } |> count",

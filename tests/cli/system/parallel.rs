@@ -91,6 +91,14 @@ fn an_item_may_be_a_stream_or_hold_functions_but_a_result_may_not() {
 }
 
 #[test]
+fn a_result_may_reach_the_bounds_on_size_and_depth() {
+    let script = r#"fn nest(depth) { return 0..depth |> stream |> reduce(null) { [it.acc] } }
+        for depth in [128, 129] { show(attempt { [depth] |> stream |> parallel(1, nest) |> count }) }
+        for size in [67108864, 67108865] { show(attempt { [size] |> stream |> parallel(1) { pad_end("", it) } |> count }) }"#;
+    eval(script).prints("1\nHHY_PROCESS\n1\nHHY_PROCESS\n");
+}
+
+#[test]
 fn exit_and_errors_take_effect_at_their_job_s_turn() {
     let pipeline = |second: &str| {
         format!(

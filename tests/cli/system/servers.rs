@@ -90,6 +90,7 @@ impl Server {
     pub fn https(name: &str) -> (Server, String) {
         let made = rcgen::generate_simple_self_signed([name.into()]).unwrap();
         let key = PrivatePkcs8KeyDer::from(made.signing_key.serialize_der()).into();
+        #[allow(deprecated, reason = "as for the client's provider")]
         let config = ServerConfig::builder()
             .with_no_client_auth()
             .with_single_cert(vec![made.cert.der().clone()], key);

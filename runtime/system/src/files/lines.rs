@@ -6,6 +6,7 @@ use crate::slots::Slots;
 use crate::{arguments, dry_run, wait};
 use encoding_rs::{Encoding, UTF_8};
 use hhy_core::{Context, Result, Source, Stream, Value};
+use hhy_policy::Access;
 use std::sync::{Mutex, TryLockError};
 use std::time::Duration;
 
@@ -92,6 +93,7 @@ impl Source for FileLines {
 pub fn read_lines(cx: &mut Context, args: &mut [Value]) -> Result<Value> {
     let path = arguments::path("read_lines", &args[0])?;
     let encoding = encoding("read_lines", args.get(1))?;
+    cx.permit(Access::Read(path.as_ref()))?;
     dry_run::describe(cx, &[("source", path)])?;
     Ok(Stream::of(FileLines { path: path.into(), encoding, open: None }, false))
 }

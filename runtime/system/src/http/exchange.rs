@@ -8,6 +8,7 @@ use super::{proxy, transport_error};
 use crate::{arguments, wait};
 use hhy_core::{Code, Context, Fault, Result, fail};
 use hhy_policy::Access;
+use rustls::CertificateError;
 use std::io::{self, ErrorKind, Read};
 use ureq::http::{HeaderMap, HeaderName, HeaderValue, Response, header};
 use ureq::{Agent, Body, Error, RequestBuilder};
@@ -159,11 +160,8 @@ impl<'a> Exchange<'a> {
             cx.permit(Access::Net { host: endpoint(proxy.uri()).0, port: proxy.port() })?;
             if is_guarded {
                 let (host, port) = endpoint(&hop.address.0);
-                resolve(host, port, true).map_err(|error| match self.failure(cx, error.into()) {
-                    fault if ATTEMPT.with_borrow(|attempt| attempt.met_private_address) => {
-                        fault.with_help("the host behind the proxy is checked too")
-                    }
-                    fault => fault,
+                resolve(host, port, true).map_err(|error| {
+                    self.failure(cx, error.into()).with_help("the guard checks the host behind the proxy too")
                 })?;
             }
         }
@@ -196,10 +194,23 @@ impl<'a> Exchange<'a> {
             Error::Io(error) if is_disconnection(&error) => {
                 transport_error("the connection closed before the response was complete")
             }
-            Error::Io(error) => transport_error(error),
+            Error::Io(error) => match error.get_ref().and_then(|cause| cause.downcast_ref()) {
+                Some(rustls::Error::InvalidCertificate(fault)) => bad_certificate(fault),
+                _ => transport_error(error),
+            },
             Error::BadUri(_) | Error::Http(_) => transport_error("the URL is malformed"),
             other => transport_error(other),
         }
+    }
+}
+
+fn bad_certificate(fault: &CertificateError) -> Fault {
+    match fault {
+        CertificateError::NotValidForName | CertificateError::NotValidForNameContext { .. } => {
+            transport_error("the server's certificate is for another host")
+        }
+        _ => transport_error(format_args!("the server's certificate is not trusted ({fault})"))
+            .with_help("to trust a private authority, name its PEM file in SSL_CERT_FILE"),
     }
 }
 

@@ -3,6 +3,7 @@
 use super::Invocation;
 use crate::cleanup::{self, Ticket};
 use crate::wait;
+use hhy_core::fault::Reason;
 use hhy_core::{Code, Context, Fault, Result, fail};
 use rustix::event::{PollFd, PollFlags};
 use rustix::process::Pid;
@@ -72,6 +73,9 @@ impl Child {
             if output.iter().any(|bytes| bytes.len() as u64 > max_output) {
                 let message = format!("{program} wrote more than {max_output} bytes (max_output)");
                 break Err(Fault::new(Code::ProcessOutputLimit, message));
+            } else if cleanup::has_ended() {
+                // A job that is still running must not take the kill for its command's result.
+                break Err(Reason::Exit(0).into());
             } else if let Some(status) = status {
                 pipes.iter_mut().filter_map(Option::take).for_each(discard_the_rest);
                 break Ok(status.code().unwrap_or_else(|| 128 + status.signal().unwrap_or_default()));

@@ -149,6 +149,7 @@ pub fn watch(cx: &mut Context, args: &mut [Value]) -> Result<Value> {
         path: path.into(),
         recursive: Options::new("watch", args.get(1))?.flag("recursive", false)?,
     };
+    cx.permit(Access::Read(path.as_ref()))?;
     dry_run::describe(cx, &[("source", path)])?;
     let noticed = DateTime { nanos: 0, offset_minutes: 0 };
     Ok(Stream::of(Watch { target, watching: None, changes: Default::default(), noticed }, true))
