@@ -2,6 +2,7 @@
 #![allow(unsafe_code)]
 
 pub const BLOCK: usize = 16;
+const SPAN: usize = 4 * BLOCK;
 
 /// Sixteen bytes. Each test gives a bit for each of them, the first byte lowest.
 #[derive(Clone, Copy)]
@@ -76,6 +77,37 @@ pub fn load_short(bytes: &[u8]) -> u128 {
     u128::from(low) | u128::from(high) << 64
 }
 
+/// How many of eight bytes, the first lowest, are decimal digits before any other, and their value.
+#[inline(always)]
+pub fn leading_digits(bytes: u64) -> (usize, i64) {
+    let each = |byte: u8| u64::from_le_bytes([byte; 8]);
+    let digits = bytes ^ each(b'0');
+    // A carry can disturb only the bytes after one that is no digit.
+    let count = ((digits.wrapping_add(each(0x80 - 10)) | digits) & each(0x80)).trailing_zeros() / 8;
+    let digits = digits.unbounded_shl(64 - count * 8);
+    let twos = digits.wrapping_mul(10 << 8 | 1) >> 8 & 0x00ff_00ff_00ff_00ff;
+    let fours = twos.wrapping_mul(100 << 16 | 1) >> 16 & 0x0000_ffff_0000_ffff;
+    (count as usize, (fours.wrapping_mul(10_000 << 32 | 1) >> 32) as i64)
+}
+
+/// `bytes.is_ascii()`, without its loop over the last few dozen bytes.
+#[inline(always)]
+pub fn is_ascii(bytes: &[u8]) -> bool {
+    fn merge<const N: usize>(bytes: &[u8], last: &[u8; N]) -> u128 {
+        let mut merged = *last;
+        for chunk in bytes.as_chunks::<N>().0 {
+            merged.iter_mut().zip(chunk).for_each(|(merged, byte)| *merged |= byte);
+        }
+        merged.as_chunks().0.iter().fold(0, |all, block| all | u128::from_le_bytes(*block))
+    }
+    let merged = match (bytes.last_chunk::<64>(), bytes.last_chunk::<BLOCK>()) {
+        (Some(last), _) => merge(bytes, last),
+        (_, Some(last)) => merge(bytes, last),
+        _ => load_short(bytes),
+    };
+    merged & u128::from_le_bytes([0x80; BLOCK]) == 0
+}
+
 /// A test of sixteen bytes.
 pub trait Class: Fn(Block) -> u32 + Copy {}
 impl<F: Fn(Block) -> u32 + Copy> Class for F {}
@@ -115,8 +147,6 @@ pub struct Positions<'a, C> {
 }
 
 impl<'a, C: Class> Positions<'a, C> {
-    const SPAN: usize = 4 * BLOCK;
-
     #[inline(always)]
     pub fn new(bytes: &'a [u8], start: usize, class: C) -> Self {
         let mut positions = Positions { bytes, class, start, found: 0 };
@@ -131,6 +161,12 @@ impl<'a, C: Class> Positions<'a, C> {
             self.found = test_at(self.bytes, self.start, self.class).into();
             return;
         }
+        if let Some(span) = self.bytes[self.start..].first_chunk::<SPAN>() {
+            for (index, block) in span.as_chunks().0.iter().enumerate() {
+                self.found |= u64::from((self.class)(Block(*block))) << (index * BLOCK);
+            }
+            return;
+        }
         for offset in [0, BLOCK, 2 * BLOCK, 3 * BLOCK] {
             // A block that would pass the end is read from further back, and its bits are shifted to match.
             let at = (self.start + offset).min(self.bytes.len() - BLOCK);
@@ -142,7 +178,7 @@ impl<'a, C: Class> Positions<'a, C> {
     /// Leaves out the positions before `at`, which is at most the length.
     #[inline(always)]
     pub fn skip_to(&mut self, at: usize) {
-        if at < self.start + Self::SPAN {
+        if at < self.start + SPAN {
             self.found &= u64::MAX << at.saturating_sub(self.start);
         } else {
             self.start = at;
@@ -157,10 +193,10 @@ impl<C: Class> Iterator for Positions<'_, C> {
     #[inline(always)]
     fn next(&mut self) -> Option<usize> {
         while self.found == 0 {
-            if self.start + Self::SPAN >= self.bytes.len() {
+            if self.start + SPAN >= self.bytes.len() {
                 return None;
             }
-            self.start += Self::SPAN;
+            self.start += SPAN;
             self.look_ahead();
         }
         let position = self.start + self.found.trailing_zeros() as usize;
@@ -171,8 +207,8 @@ impl<C: Class> Iterator for Positions<'_, C> {
     #[inline(always)]
     fn count(mut self) -> usize {
         let mut count = self.found.count_ones() as usize;
-        while self.start + Self::SPAN < self.bytes.len() {
-            self.start += Self::SPAN;
+        while self.start + SPAN < self.bytes.len() {
+            self.start += SPAN;
             self.look_ahead();
             count += self.found.count_ones() as usize;
         }
@@ -183,6 +219,19 @@ impl<C: Class> Iterator for Positions<'_, C> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_byte_outside_ascii_is_seen_anywhere() {
+        for len in 0..200 {
+            let mut bytes = vec![0x7f; len];
+            assert!(is_ascii(&bytes));
+            for at in 0..len {
+                bytes[at] = 0x80;
+                assert!(!is_ascii(&bytes));
+                bytes[at] = 0;
+            }
+        }
+    }
 
     #[test]
     fn every_length_and_start_agrees_with_a_loop_over_bytes() {

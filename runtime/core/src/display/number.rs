@@ -9,7 +9,7 @@ pub enum Digits {
 
 #[inline]
 pub fn write_int(out: &mut String, int: i64) {
-    out.push_str(itoa::Buffer::new().format(int));
+    crate::Text::of_int(int).append_to(out);
 }
 
 /// Reads a positive decimal as a whole number times a power of ten.
@@ -55,7 +55,7 @@ pub fn write_float(out: &mut String, float: f64, digits: Digits) {
     if float < 1e15 && float as i64 as f64 == float {
         return write_int(out, float as i64);
     }
-    let mut shortest = ryu::Buffer::new();
+    let mut shortest = zmij::Buffer::new();
     let shortest = shortest.format_finite(float);
     // In this range the shortest text has no exponent, and is the answer unless it has too many digits.
     if (1e-4..1e15).contains(&float) && (digits == Digits::RoundTrip || shortest.len() <= 16) {

@@ -4,9 +4,13 @@
 //! buffer: its word holds the tag, a known-to-be-ASCII bit, a 23-bit offset and a 32-bit length. Bytes below a
 //! buffer's `used` mark never change, so a String that ends there can grow in place even while it is shared.
 
+mod short;
+
+pub use short::Cutter;
+
 use super::{Value, checked_len, tag};
 use crate::memory::pool;
-use crate::scan::{self, Block, Class};
+use crate::scan;
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::ptr;
 
@@ -145,7 +149,7 @@ impl Text {
     #[inline(always)]
     fn long_with_room(text: &str, room: usize) -> Value {
         buffer(
-            u64::from(tag::HEAP_STRING) | if text.is_ascii() { ASCII } else { 0 },
+            u64::from(tag::HEAP_STRING) | if scan::is_ascii(text.as_bytes()) { ASCII } else { 0 },
             &[text.as_bytes()],
             room,
         )
@@ -162,7 +166,7 @@ impl Text {
         if text.len() <= MAX_INLINE {
             return Text::new(text);
         }
-        let word = u64::from(tag::STATIC_STRING) | if text.is_ascii() { ASCII } else { 0 };
+        let word = u64::from(tag::STATIC_STRING) | if scan::is_ascii(text.as_bytes()) { ASCII } else { 0 };
         Text(Value::new(word | u64::from(checked_len(text.len())) << 32, text.as_ptr() as u64))
     }
 
@@ -202,7 +206,8 @@ impl Text {
     fn long_part(&self, part: &str) -> Value {
         let (start, len) = self.0.window();
         let skipped = (part.as_ptr() as usize).wrapping_sub(start as usize);
-        if self.0.is_heap() && skipped <= len && part.len() <= len - skipped {
+        let is_within = skipped <= len && part.len() <= len - skipped;
+        if self.0.is_heap() && is_within {
             // SAFETY: the layout invariant.
             let capacity = unsafe { (*(self.0.data as *const Header)).capacity as usize };
             let offset = self.0.offset() + skipped;
@@ -210,41 +215,10 @@ impl Text {
                 return self.0.shared_window(offset, part.len());
             }
         }
+        if self.0.word & ASCII != 0 && is_within {
+            return buffer(u64::from(tag::HEAP_STRING) | ASCII, &[part.as_bytes()], 0);
+        }
         Self::long(part)
-    }
-
-    /// For cutting many parts.
-    #[inline(always)]
-    pub fn cutter(&self) -> Cutter<'_> {
-        // SAFETY: the layout invariant.
-        let capacity = || unsafe { (*(self.0.data as *const Header)).capacity as usize };
-        let is_small_buffer = self.0.is_heap() && capacity() <= MAX_SHARED_BUFFER;
-        Cutter { text: self, whole: self, is_small_buffer }
-    }
-
-    /// Whether any byte is in `class`.
-    #[inline(always)]
-    pub fn has_any(&self, class: impl Class) -> bool {
-        if self.is_inline() {
-            (class(Block(self.wide().to_le_bytes())) >> 1) & !(u32::MAX << self.len()) != 0
-        } else {
-            scan::find(self.as_bytes(), 0, class).is_some()
-        }
-    }
-
-    /// `out.push_str(self)`, with one store for a short String.
-    #[inline(always)]
-    pub fn append_to(&self, out: &mut String) {
-        if !self.is_inline() {
-            return out.push_str(self);
-        }
-        out.reserve(size_of::<u128>());
-        // SAFETY: the room was just reserved, and the bytes that are kept are this String's.
-        unsafe {
-            let out = out.as_mut_vec();
-            out.as_mut_ptr().add(out.len()).cast::<u128>().write_unaligned(self.wide() >> 8);
-            out.set_len(out.len() + self.len());
-        }
     }
 
     #[inline(always)]
@@ -289,40 +263,6 @@ impl Text {
     #[inline(always)]
     pub fn hash_code(&self) -> u64 {
         if self.is_inline() { hasher().hash_one(self.wide()) } else { hash_long(self) }
-    }
-}
-
-/// Cuts parts from one String, as [`Text::part`] does, with no branch on the length of a short part.
-#[derive(Clone, Copy)]
-pub struct Cutter<'a> {
-    text: &'a Text,
-    whole: &'a str,
-    is_small_buffer: bool,
-}
-
-impl<'a> Cutter<'a> {
-    #[inline(always)]
-    pub fn whole(&self) -> &'a str {
-        self.whole
-    }
-
-    #[inline(always)]
-    pub fn cut(&self, start: usize, end: usize) -> Text {
-        let (source, part) = (&self.text.0, &self.whole[start..end]);
-        let len = part.len();
-        Text(if len <= MAX_INLINE && source.is_heap() {
-            // SAFETY: a buffer's bytes follow its header, so the sixteen that end with the part lie in its block.
-            let ending = unsafe {
-                (source.data as *const u8).add(source.offset() + end).cast::<u128>().read_unaligned()
-            };
-            inline(ending >> ((MAX_INLINE - len) * 8), len)
-        } else if len <= MAX_INLINE {
-            pack(part.as_bytes())
-        } else if self.is_small_buffer {
-            source.shared_window(source.offset() + start, len)
-        } else {
-            self.text.long_part(part)
-        })
     }
 }
 

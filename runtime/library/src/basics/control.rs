@@ -42,7 +42,7 @@ fn write_line(cx: &mut Context, values: &[Value], write: fn(&str) -> Result<()>)
 
 pub fn to_string(cx: &mut Context, value: &Value) -> Result<Value> {
     if let Some(int) = value.as_int() {
-        return Ok(itoa::Buffer::new().format(int).into());
+        return Ok(hhy_core::Text::of_int(int).into());
     } else if value.as_text().is_some() {
         return Ok(value.clone());
     } else if value.as_stream().is_some() {

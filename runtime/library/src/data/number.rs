@@ -3,7 +3,7 @@
 use super::{build_text, excerpt, is_c_space, repeat};
 use crate::basics::int;
 use hhy_core::display::{self, Digits};
-use hhy_core::{Code, Context, Fault, Result, Value, View, fail};
+use hhy_core::{Code, Context, Fault, Result, Text, Value, View, fail};
 use std::fmt::Write;
 
 /// Every decimal place of every Float is zero after this many.
@@ -14,6 +14,9 @@ const MAX_QUICK_PLACES: usize = 19;
 #[inline]
 pub fn to_int(value: &Value) -> Result<Value> {
     const LIMIT: f64 = -(i64::MIN as f64);
+    if let Some(int) = value.as_text().and_then(Text::as_short_number) {
+        return Ok(int.into());
+    }
     let int = match (value.as_str(), value.as_float()) {
         (Some(text), _) => text.parse().or_else(|_| text.trim_start_matches(is_c_space).parse()).ok(),
         (_, Some(float)) => (-LIMIT..LIMIT).contains(&float).then_some(float as i64),

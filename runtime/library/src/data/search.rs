@@ -4,41 +4,84 @@ use hhy_core::scan::{BLOCK, Block, test_at};
 
 /// Comparing a longer needle at every candidate could take quadratic time.
 const MAX_COMPARED: usize = 32;
+const SPAN: usize = 4 * BLOCK;
 
 /// Where `needle` first occurs in `haystack`.
 #[inline]
 pub fn find(haystack: &[u8], needle: &[u8]) -> Option<usize> {
-    let (Some(&first), Some(&last)) = (needle.first(), needle.last()) else { return Some(0) };
-    if needle.len() > MAX_COMPARED {
-        return memchr::memmem::find(haystack, needle);
-    }
-    let lasts = haystack.get(needle.len() - 1..)?;
-    let firsts = &haystack[..lasts.len()];
-    let mut at = 0;
-    while at < firsts.len() {
-        let mut candidates = test_at(firsts, at, |block: Block| block.equal(first))
-            & test_at(lasts, at, |block: Block| block.equal(last));
-        while candidates != 0 {
-            let start = at + candidates.trailing_zeros() as usize;
-            if same(&haystack[start..start + needle.len()], needle) {
-                return Some(start);
-            }
-            candidates &= candidates - 1;
-        }
-        at += BLOCK;
-    }
-    None
+    if needle.is_empty() { Some(0) } else { Occurrences::new(haystack, needle).next() }
 }
 
-/// Where each occurrence of a non-empty `needle` starts, none overlapping the one before.
-#[inline]
-pub fn occurrences(haystack: &[u8], needle: &[u8]) -> impl Iterator<Item = usize> {
-    let mut from = 0;
-    std::iter::from_fn(move || {
-        let start = from + find(&haystack[from..], needle)?;
-        from = start + needle.len();
+/// Where each occurrence of a non-empty needle starts, none overlapping the one before.
+pub struct Occurrences<'a> {
+    haystack: &'a [u8],
+    needle: &'a [u8],
+    /// Where the next may start.
+    from: usize,
+    /// A bit for each start from `base` that has the needle's first and last bytes.
+    candidates: u64,
+    base: usize,
+    /// The first start that has not been looked at.
+    scanned: usize,
+}
+
+impl<'a> Occurrences<'a> {
+    #[inline(always)]
+    pub fn new(haystack: &'a [u8], needle: &'a [u8]) -> Self {
+        Occurrences { haystack, needle, from: 0, candidates: 0, base: 0, scanned: 0 }
+    }
+
+    /// Finds more candidates, unless there are none. The last span overlaps the one before.
+    #[inline(always)]
+    fn scan(&mut self) -> Option<()> {
+        let (first, last) = (*self.needle.first()?, *self.needle.last()?);
+        let lasts = self.haystack.get(self.needle.len() - 1..)?;
+        let firsts = &self.haystack[..lasts.len()];
+        let (is_first, is_last) = (|block: Block| block.equal(first), |block: Block| block.equal(last));
+        while self.candidates == 0 {
+            if self.scanned >= firsts.len() {
+                return None;
+            } else if firsts.len() < SPAN {
+                self.base = self.scanned;
+                self.candidates =
+                    (test_at(firsts, self.base, is_first) & test_at(lasts, self.base, is_last)).into();
+                self.scanned += BLOCK;
+                continue;
+            }
+            self.base = self.scanned.min(firsts.len() - SPAN);
+            let blocks =
+                |bytes: &'a [u8]| bytes[self.base..][..SPAN].as_chunks().0.iter().copied().map(Block);
+            for (index, (firsts, lasts)) in blocks(firsts).zip(blocks(lasts)).enumerate() {
+                self.candidates |= u64::from(is_first(firsts) & is_last(lasts)) << (index * BLOCK);
+            }
+            self.candidates &= u64::MAX << (self.scanned - self.base);
+            self.scanned += SPAN;
+        }
+        Some(())
+    }
+}
+
+impl Iterator for Occurrences<'_> {
+    type Item = usize;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<usize> {
+        let len = self.needle.len();
+        let start = loop {
+            if len > MAX_COMPARED {
+                break self.from + memchr::memmem::find(&self.haystack[self.from..], self.needle)?;
+            } else if self.candidates == 0 {
+                self.scan()?;
+            }
+            let start = self.base + self.candidates.trailing_zeros() as usize;
+            self.candidates &= self.candidates - 1;
+            if start >= self.from && (len <= 2 || same(&self.haystack[start..start + len], self.needle)) {
+                break start;
+            }
+        };
+        self.from = start + len;
         Some(start)
-    })
+    }
 }
 
 /// Compares two slices of one length, short ones without a call.

@@ -1,9 +1,8 @@
 //! The callables on Strings.
 
-use super::search::{occurrences, same};
+use super::search::{Occurrences, same};
 use super::{build_text, excerpt, repeat};
 use crate::basics::{int, list, text};
-use hhy_core::scan::{Block, Positions};
 use hhy_core::{Context, Fault, Items, List, Result, Value, fail, ops};
 use sha2::{Digest, Sha256};
 
@@ -76,36 +75,41 @@ pub fn ends_with(whole: &Value, part: &Value) -> Result<Value> {
 
 pub fn replace(cx: &mut Context, value: &Value, old: &Value, new: &Value) -> Result<Value> {
     let (source, old, new) = (text("replace", value)?, text("replace", old)?, text("replace", new)?);
-    let mut starts = occurrences(source.as_bytes(), old.as_bytes()).peekable();
-    if old.is_empty() || starts.peek().is_none() {
+    if old.is_empty() {
+        return Ok(value.clone());
+    }
+    let mut starts = Occurrences::new(source.as_bytes(), old.as_bytes());
+    let mut found = starts.next();
+    if found.is_none() {
         return Ok(value.clone());
     }
     build_text(cx, |cx, out| {
-        let (source, mut copied) = (source.as_str(), 0);
-        for start in starts {
+        let (source, mut copied) = (source.cutter(), 0);
+        while let Some(start) = found {
             cx.check()?;
-            out.push_str(&source[copied..start]);
+            source.append_to(out, copied, start);
             new.append_to(out);
-            copied = start + old.len();
+            (copied, found) = (start + old.len(), starts.next());
         }
-        out.push_str(&source[copied..]);
+        source.append_to(out, copied, source.whole().len());
         Ok(())
     })
 }
 
 pub fn split(value: &Value, separator: &Value) -> Result<Value> {
-    let (cutter, separator) = (text("split", value)?.cutter(), text("split", separator)?.as_bytes());
-    let (bytes, mut start) = (cutter.whole().as_bytes(), 0);
-    let mut piece_before = |end: usize| cutter.cut(std::mem::replace(&mut start, end + separator.len()), end);
-    Ok(match *separator {
+    let (source, separator) = (text("split", value)?, text("split", separator)?.as_bytes());
+    match *separator {
         [] => fail!(Type, "split needs a separator that is not empty; `s[i]` gives one character"),
-        [byte] => {
-            let mut ends = Positions::new(bytes, 0, move |block: Block| block.equal(byte));
-            List::of_texts(ends.clone().count() + 1, || piece_before(ends.next().unwrap_or(bytes.len())))
-        }
-        _ => occurrences(bytes, separator).chain([bytes.len()]).map(|end| piece_before(end).into()).collect(),
+        [byte] => return Ok(source.split_at_byte(byte).into()),
+        _ => {}
     }
-    .into())
+    let (cutter, mut pieces, mut start) = (source.cutter(), List::with_capacity(4), 0);
+    for end in Occurrences::new(source.as_bytes(), separator) {
+        pieces.push(cutter.cut(start, end).into());
+        start = end + separator.len();
+    }
+    pieces.push(cutter.cut(start, source.len()).into());
+    Ok(pieces.into())
 }
 
 pub fn join(cx: &mut Context, parts: &Value, separator: &Value) -> Result<Value> {

@@ -3,6 +3,7 @@
 use super::record::{Ending, Record};
 use super::{Dialect, fresh_stream};
 use crate::data::{Options, excerpt};
+use hhy_core::scan::{self, Block};
 use hhy_core::{Code, Context, Fault, Flow, List, Map, Native, Result, Shape, Source, Stream, Text, Value};
 use std::ops::Range;
 
@@ -50,7 +51,7 @@ impl Lines {
             if rest.is_empty() {
                 return Ok(None);
             }
-            let line = &rest[..memchr::memchr(b'\n', rest).unwrap_or(rest.len())];
+            let line = &rest[..scan::find(rest, 0, |block: Block| block.equal(b'\n')).unwrap_or(rest.len())];
             self.next_start += line.len() + 1;
             start..start + line.len() - usize::from(line.ends_with(b"\r"))
         };

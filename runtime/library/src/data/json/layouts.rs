@@ -1,6 +1,7 @@
 //! The key sequences that a thread has met in JSON objects, as a tree. Each key remembers what followed it last
 //! time, so in regular data a key is confirmed by one comparison, and is neither scanned nor hashed.
 
+use crate::data::search::same;
 use hashbrown::HashMap;
 use hhy_core::scan::{BLOCK, Block};
 use hhy_core::{Map, Shape, Text, Value};
@@ -25,30 +26,38 @@ enum Ending {
 }
 
 struct Key {
-    /// `"name":` under `mask`, if that fits. Otherwise no bytes match.
+    /// `"name":` under `mask`, which is zero if that does not fit.
     spelling: u128,
     mask: u128,
     name: Text,
     needs_escapes: bool,
+    spelled_len: u8,
     depth: u16,
     parent: u16,
-    /// Guesses: the key after this one, and the first key of an object in this one's value.
-    next: u16,
-    inner: u16,
+    /// Two guesses each: the key after this one, and the first key of an object in this one's value.
+    next: [u16; 2],
+    inner: [u16; 2],
     ending: Ending,
 }
 
 impl Key {
     fn new(name: Text, parent: KeyId, depth: u16) -> Key {
         let needs_escapes = depth == 0 || name.has_any(Block::escaped);
-        let (mut spelling, mut mask) = (1, 0);
+        let (mut spelling, mut mask) = (0, 0);
         if !needs_escapes && name.len() + 3 <= BLOCK {
             let bytes = b"\"".iter().chain(name.as_bytes()).chain(b"\":");
             spelling = bytes.rev().fold(0, |wide, &byte| wide << 8 | u128::from(byte));
             mask = u128::MAX >> ((BLOCK - name.len() - 3) * 8);
         }
-        let parent = parent as u16;
-        Key { spelling, mask, name, needs_escapes, depth, parent, next: 0, inner: 0, ending: Ending::Unseen }
+        let (parent, spelled_len) = (parent as u16, name.len() as u8 + 3);
+        let (next, inner, ending) = ([0; 2], [0; 2], Ending::Unseen);
+        Key { spelling, mask, name, needs_escapes, spelled_len, depth, parent, next, inner, ending }
+    }
+
+    #[inline(never)]
+    fn begins(&self, input: &[u8]) -> bool {
+        matches!(input.get(..self.spelled_len.into()), Some([b'"', name @ .., b'"', b':'])
+            if !self.needs_escapes && same(name, self.name.as_bytes()))
     }
 }
 
@@ -75,22 +84,22 @@ impl Layouts {
         }
     }
 
-    /// The likely key after `last`, in an object that lies under the key `owner`.
+    /// The key that `input` begins with and the length of its `"name":`, if it is a likely one after `last` in an
+    /// object that lies under the key `owner`.
     #[inline(always)]
-    pub fn guess(&self, owner: KeyId, last: KeyId) -> KeyId {
-        if last == ROOT { self.keys[owner].inner } else { self.keys[last].next }.into()
+    pub fn predict(&self, owner: KeyId, last: KeyId, input: &[u8]) -> Option<(KeyId, usize)> {
+        let [latest, earlier] = if last == ROOT { self.keys[owner].inner } else { self.keys[last].next };
+        self.confirm(latest.into(), input).or_else(|| self.confirm(earlier.into(), input))
     }
 
-    /// The length of `"name":`, if `input` begins with that.
     #[inline(always)]
-    pub fn confirm(&self, guess: KeyId, input: &[u8]) -> Option<usize> {
+    fn confirm(&self, guess: KeyId, input: &[u8]) -> Option<(KeyId, usize)> {
         let key = &self.keys[guess];
-        let is_spelled =
-            |name: &[u8]| Some(input.strip_prefix(b"\"")?.strip_prefix(name)?.starts_with(b"\":"));
-        let matches =
-            input.first_chunk().is_some_and(|block| u128::from_le_bytes(*block) & key.mask == key.spelling)
-                || !key.needs_escapes && is_spelled(key.name.as_bytes()) == Some(true);
-        matches.then(|| key.name.len() + 3)
+        let matches = match input.first_chunk() {
+            Some(block) if key.mask != 0 => u128::from_le_bytes(*block) & key.mask == key.spelling,
+            _ => key.begins(input),
+        };
+        matches.then_some((guess, key.spelled_len.into()))
     }
 
     /// The key `name` after `last`, which becomes the next guess.
@@ -99,7 +108,8 @@ impl Layouts {
             Some(&id) => id,
             None => self.add(last, name)?,
         };
-        *if last == ROOT { &mut self.keys[owner].inner } else { &mut self.keys[last].next } = id as u16;
+        let guesses = if last == ROOT { &mut self.keys[owner].inner } else { &mut self.keys[last].next };
+        *guesses = [id as u16, guesses[0]];
         Ok(id)
     }
 

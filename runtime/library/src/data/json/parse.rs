@@ -13,8 +13,14 @@ use std::cell::RefCell;
 const BATCH: usize = 1024;
 /// This many digits, and ten to this power, are exact in a Float.
 const EXACT_DIGITS: usize = 15;
-const POWERS_OF_TEN: [f64; EXACT_DIGITS + 1] =
-    [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
+const POWERS_OF_TEN: [i64; EXACT_DIGITS + 1] = {
+    let (mut powers, mut power) = ([1; EXACT_DIGITS + 1], 1);
+    while power <= EXACT_DIGITS {
+        powers[power] = powers[power - 1] * 10;
+        power += 1;
+    }
+    powers
+};
 /// This many digits always fit an Int.
 const SAFE_INT_DIGITS: usize = 18;
 
@@ -151,9 +157,8 @@ impl Parser<'_> {
         let (mut at, mut more) = self.open(at, b'}', depth)?;
         while more {
             at = self.token(at).0;
-            let guess = self.layouts.guess(owner, last);
-            if let Some(len) = self.layouts.confirm(guess, &self.bytes[at..]) {
-                (last, at) = (guess, at + len);
+            if let Some((key, len)) = self.layouts.predict(owner, last, &self.bytes[at..]) {
+                (last, at) = (key, at + len);
             } else {
                 let (name, end) = self.key(at)?;
                 (last, at) = match self.layouts.follow(owner, last, &name) {
@@ -257,6 +262,15 @@ impl Parser<'_> {
     #[inline(always)]
     fn digits(&self, start: usize, mut number: i64) -> Result<(i64, usize)> {
         let mut at = start;
+        while let Some(bytes) = self.bytes.get(at..).and_then(<[u8]>::first_chunk) {
+            let (len, digits) = scan::leading_digits(u64::from_le_bytes(*bytes));
+            number = number.wrapping_mul(POWERS_OF_TEN[len]).wrapping_add(digits);
+            at += len;
+            if len < bytes.len() {
+                break;
+            }
+        }
+        // Only the last few bytes of the text are left to this loop.
         while let digit @ 0..=9 = self.byte(at).wrapping_sub(b'0') {
             number = number.wrapping_mul(10).wrapping_add(digit.into());
             at += 1;
@@ -278,7 +292,7 @@ impl Parser<'_> {
         if !has_exponent && end == point && end - first <= SAFE_INT_DIGITS {
             Ok((Value::int(if is_negative { -whole } else { whole }), end))
         } else if !has_exponent && end != point && end - first <= EXACT_DIGITS + 1 {
-            let float = all as f64 / POWERS_OF_TEN[end - point - 1];
+            let float = all as f64 / POWERS_OF_TEN[end - point - 1] as f64;
             Ok((Value::float(if is_negative { -float } else { float }), end))
         } else {
             self.long_number(start, point, end)

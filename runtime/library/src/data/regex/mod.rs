@@ -51,14 +51,18 @@ pub fn replace(cx: &mut Context, args: &[Value]) -> Result<Value> {
         let template = Template::new(template, search.groups())?;
         let Some(first) = search.advance(cx)? else { return Ok(args[0].clone()) };
         build_text(cx, |cx, out| {
-            let (subject, mut copied, mut found) = (subject.whole(), 0, Some(first));
+            let (mut copied, mut found) = (0, Some(first));
             while let Some((start, end)) = found {
-                out.push_str(&subject[copied..start]);
-                template
-                    .expand(out, |group| search.span(group).map_or("", |(start, end)| &subject[start..end]));
+                subject.append_to(out, copied, start);
+                for (literal, group) in template.pieces() {
+                    literal.append_to(out);
+                    if let Some((start, end)) = group.and_then(|group| search.span(group)) {
+                        subject.append_to(out, start, end);
+                    }
+                }
                 (copied, found) = (end, search.advance(cx)?);
             }
-            out.push_str(&subject[copied..]);
+            subject.append_to(out, copied, subject.whole().len());
             Ok(())
         })
     })

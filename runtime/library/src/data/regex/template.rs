@@ -1,15 +1,15 @@
 //! The replacement text of `regex_replace`: `$1`, `${1}`, `${name}` and `$$`. Any other `$` is itself.
 
 use super::pattern::Groups;
-use hhy_core::{Result, fail};
+use hhy_core::{Result, Text, fail};
 use smallvec::SmallVec;
 
 /// Literal pieces, each with the group that follows it, if any.
-pub struct Template<'a>(SmallVec<[(&'a str, Option<usize>); 4]>);
+pub struct Template(SmallVec<[(Text, Option<usize>); 4]>);
 
-impl<'a> Template<'a> {
+impl Template {
     #[inline]
-    pub fn new(mut rest: &'a str, groups: &Groups) -> Result<Template<'a>> {
+    pub fn new(mut rest: &str, groups: &Groups) -> Result<Template> {
         let mut pieces = SmallVec::new();
         while let Some(dollar) = rest.bytes().position(|byte| byte == b'$') {
             let after = &rest[dollar + 1..];
@@ -21,7 +21,7 @@ impl<'a> Template<'a> {
                 }
                 None if digits > 0 => after.split_at(digits),
                 None => {
-                    pieces.push((&rest[..=dollar], None));
+                    pieces.push((rest[..=dollar].into(), None));
                     rest = after.strip_prefix('$').unwrap_or(after);
                     continue;
                 }
@@ -30,20 +30,15 @@ impl<'a> Template<'a> {
                 let advice = "write `${1}0` for a group before a digit, and `$$` for a dollar sign";
                 fail!(Value, "the pattern has no group `{name}`; {advice}");
             };
-            pieces.push((&rest[..dollar], Some(group)));
+            pieces.push((rest[..dollar].into(), Some(group)));
             rest = tail;
         }
-        pieces.push((rest, None));
+        pieces.push((rest.into(), None));
         Ok(Template(pieces))
     }
 
     #[inline]
-    pub fn expand<'s>(&self, out: &mut String, group_text: impl Fn(usize) -> &'s str) {
-        for &(literal, group) in &self.0 {
-            out.push_str(literal);
-            if let Some(group) = group {
-                out.push_str(group_text(group));
-            }
-        }
+    pub fn pieces(&self) -> &[(Text, Option<usize>)] {
+        &self.0
     }
 }
