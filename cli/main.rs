@@ -1,10 +1,12 @@
 //! The `hhy` binary: arguments, wiring and presentation.
+#![cfg_attr(not(test), no_main)]
 
 mod artifact;
 mod build;
 mod cache;
 mod commands;
 mod diagnostics;
+mod entry;
 mod failure;
 mod findings;
 mod manual;
@@ -16,19 +18,16 @@ mod tools;
 mod usage;
 mod versions;
 
-use std::process::ExitCode;
+use std::ffi::OsString;
 
 #[global_allocator]
 static ALLOCATOR: hhy_host::Metered = hhy_host::Metered;
 
-fn main() -> ExitCode {
-    let words = std::env::args_os().skip(1).collect();
-    failure::report(if standalone::is_standalone() {
-        standalone::run(words)
-    } else {
-        commands::dispatch(words)
+fn start(program: OsString, words: Vec<OsString>) -> u8 {
+    failure::report(match standalone::is_standalone() {
+        true => standalone::run(program.into(), words),
+        false => commands::dispatch(words),
     })
-    .into()
 }
 
 /// Runs `work` on the stack that parsing, checking and compiling need.

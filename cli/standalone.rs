@@ -41,8 +41,7 @@ pub fn own_executable() -> Result<PathBuf, Failure> {
 }
 
 /// Runs the program that this executable carries. Every argument is the script's.
-pub fn run(args: Vec<OsString>) -> Status {
-    let file = PathBuf::from(std::env::args_os().next().unwrap_or_default());
+pub fn run(file: PathBuf, args: Vec<OsString>) -> Status {
     let input = Input::open(&own_executable()?).map_err(|error| error.about(&file))?;
     Ok(Launch::prepare_opened(Request { file, args, ..Request::default() }, input)?.run())
 }

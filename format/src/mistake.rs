@@ -19,6 +19,7 @@ pub enum Mistake<'a> {
     FloatLiteral,
     ModuleNotFound(&'a str),
     ModuleUnreadable(&'a str),
+    ModuleDenied(&'a str),
     ModulePathInvalid,
     StandardModuleNotFound(&'a str),
     CircularImport,
@@ -47,6 +48,12 @@ impl Mistake<'_> {
                 (ErrorCode::ModuleNotFound, format!("module file was not found: {path}"))
             }
             ModuleUnreadable(path) => (Io, format!("cannot open module {path}")),
+            ModuleDenied(path) => (
+                Permission,
+                format!(
+                    "the policy denies importing {path}; to allow it, add its folder to `read` under [allow]"
+                ),
+            ),
             ModulePathInvalid => (Value, "module path cannot contain U+0000".into()),
             StandardModuleNotFound(name) => {
                 (ErrorCode::ModuleNotFound, format!("standard module `{name}` is not installed"))

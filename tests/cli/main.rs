@@ -1,12 +1,19 @@
 //! Tests of the real binary.
 
+mod build;
+mod cache;
 mod check;
+mod conformance;
 mod diagnostics;
+mod endpoints;
+mod faults;
 mod fmt;
+mod forge;
 mod listing;
 mod manual;
 mod repl;
 mod run;
+mod shipping;
 mod support;
 mod system;
 mod terminal;

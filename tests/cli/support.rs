@@ -133,3 +133,118 @@ impl Ran {
         serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}: {self:#?}"))
     }
 }
+
+/// Every file below `folder`, in order.
+pub fn files_below(folder: &Path) -> Vec<PathBuf> {
+    let items = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().flatten();
+    items.filter(|item| !item.file_type().is_dir()).map(walkdir::DirEntry::into_path).collect()
+}
+
+pub fn set_mode(path: &Path, mode: u32) {
+    fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(mode)).unwrap();
+}
+
+pub fn set_times(path: &Path, time: std::time::SystemTime) {
+    fs::File::open(path)
+        .unwrap()
+        .set_times(fs::FileTimes::new().set_modified(time).set_accessed(time))
+        .unwrap();
+}
+
+/// Makes a link, or switches one in a single step.
+pub fn point(link: &Path, target: &str) {
+    let next = link.with_added_extension("next");
+    std::os::unix::fs::symlink(target, &next).unwrap();
+    fs::rename(next, link).unwrap();
+}
+
+/// Waits for something that another process does.
+#[track_caller]
+pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
+    let deadline = std::time::Instant::now() + std::time::Duration::from_secs(60);
+    while !holds() {
+        assert!(std::time::Instant::now() < deadline, "never happened: {what}");
+        std::thread::sleep(std::time::Duration::from_millis(10));
+    }
+}
+
+/// A process that is killed when this is dropped.
+pub struct Background(pub std::process::Child);
+
+impl Drop for Background {
+    fn drop(&mut self) {
+        _ = self.0.kill();
+        _ = self.0.wait();
+    }
+}
+
+/// Three modules that print `1`: `app.hhy` imports `lib/a.hhy`, which imports `lib/b.hhy`.
+pub fn three_modules() -> Sandbox {
+    Sandbox::with(&[
+        ("app.hhy", "import { a } from \"lib/a.hhy\"\nprint(a() + 0)\n"),
+        ("lib/a.hhy", "import { b } from \"b.hhy\"\nexport fn a() { return b() }\n"),
+        ("lib/b.hhy", "export fn b() { return 1 }\n"),
+    ])
+}
+
+/// A source whose compiling takes far longer than its run. It prints `2`.
+pub fn large_source(functions: usize) -> String {
+    let definitions: String = (0..functions)
+        .map(|n| format!("fn f{n}(x) {{\n    let y = x * {n} + 1\n    return y + x\n}}\n"))
+        .collect();
+    definitions + "print(f0(1))\n"
+}
+
+impl Sandbox {
+    /// Builds `app.hhy` into `app.hhyc`, and gives its bytes.
+    #[track_caller]
+    pub fn build(&self, options: &[&str]) -> Vec<u8> {
+        self.hhy(&[&["build", "app.hhy"], options].concat()).exits(0);
+        self.read("app.hhyc")
+    }
+
+    /// A shell command, in which `$HHY` is the binary.
+    pub fn shell(&self, script: &str) -> Command {
+        let mut command = self.program("sh");
+        command.args(["-c", script]).env("HHY", HHY);
+        command
+    }
+
+    /// Makes an executable. Another process writes it: a file that this one held open for writing could not be
+    /// run while any other test is between `fork` and `exec`.
+    pub fn install(&self, name: &str, bytes: &[u8]) -> PathBuf {
+        self.shell(&format!("cat > {name} && chmod 755 {name}")).ran_with_input(bytes).exits(0);
+        self.path(name)
+    }
+
+    /// The value of one line of `hhy --version`, such as `compiler`.
+    pub fn version(&self, part: &str) -> String {
+        let report = self.hhy(&["--version"]).stdout;
+        report.lines().find_map(|line| line.strip_prefix(part)).unwrap().trim().into()
+    }
+
+    /// A copy of `hhy` that has the same version number, but another value for one line of `--version`.
+    pub fn other_hhy(&self, part: &str) -> PathBuf {
+        let (mut bytes, own) = (fs::read(HHY).unwrap(), self.version(part));
+        for start in memchr::memmem::find_iter(&bytes, &own).collect::<Vec<_>>() {
+            bytes[start] = b'z';
+        }
+        self.install(&format!("hhy-other-{part}"), &bytes)
+    }
+
+    /// `hhy` as a user who owns nothing here. Only root can become one.
+    pub fn as_stranger(&self, args: &[&str]) -> Option<Command> {
+        use std::os::unix::process::CommandExt;
+        const NOBODY: u32 = 65534;
+        rustix::process::geteuid().is_root().then(|| {
+            let copy = self.root.path().join("hhy");
+            if !copy.exists() {
+                self.program("cp").arg(HHY).arg(&copy).ran().exits(0);
+            }
+            set_mode(self.root.path(), 0o755);
+            let mut command = self.program(copy);
+            command.args(args).uid(NOBODY).gid(NOBODY);
+            command
+        })
+    }
+}

@@ -88,7 +88,8 @@ fn imports(syntax: &Syntax, mut follow: impl FnMut(&str) -> Target) -> HashMap<S
     follow_each(syntax, Ast::import_literals, |literal| match follow(literal) {
         Target::Module(id) => ImportTarget::Module(id),
         Target::NotFound => ImportTarget::NotFound,
-        Target::Unreadable | Target::Denied => ImportTarget::Unreadable,
+        Target::Unreadable => ImportTarget::Unreadable,
+        Target::Denied => ImportTarget::Denied,
         Target::InvalidPath => ImportTarget::InvalidPath,
     })
 }

@@ -13,6 +13,8 @@ pub enum ImportTarget {
     Unreadable,
     /// The literal holds U+0000.
     InvalidPath,
+    /// The policy keeps the file from being read.
+    Denied,
 }
 
 #[derive(Debug)]

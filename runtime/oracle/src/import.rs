@@ -73,6 +73,7 @@ impl Evaluator {
             ImportTarget::Module(module) => module,
             ImportTarget::NotFound => return Err(Mistake::ModuleNotFound(env.text(path)).into()),
             ImportTarget::Unreadable => return Err(Mistake::ModuleUnreadable(env.text(path)).into()),
+            ImportTarget::Denied => return Err(Mistake::ModuleDenied(env.text(path)).into()),
             ImportTarget::InvalidPath => return Err(Mistake::ModulePathInvalid.into()),
         };
         let progress = self.modules.borrow()[module as usize].1.clone();

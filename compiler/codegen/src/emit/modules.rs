@@ -70,6 +70,7 @@ impl<'a> Emitter<'a> {
                 return Some((module, exports));
             }
             Some(ImportTarget::Unreadable) => Mistake::ModuleUnreadable(self.body.ast.text(symbol)),
+            Some(ImportTarget::Denied) => Mistake::ModuleDenied(self.body.ast.text(symbol)),
             Some(ImportTarget::InvalidPath) => Mistake::ModulePathInvalid,
             Some(ImportTarget::NotFound) | None => Mistake::ModuleNotFound(self.body.ast.text(symbol)),
         };

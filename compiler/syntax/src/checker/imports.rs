@@ -112,6 +112,7 @@ impl Checker<'_> {
                 self.help(import, &format!("the path is relative to the importing file{suffix}"));
             }
             ImportTarget::Unreadable => self.error(path, "cannot read module"),
+            ImportTarget::Denied => self.error(path, "the policy denies importing module"),
             ImportTarget::InvalidPath => self.error(path, "module path cannot contain U+0000"),
         }
         None
