@@ -82,8 +82,10 @@ pub fn dispatch(mut words: Vec<OsString>) -> Status {
     if path.extension().is_some_and(|end| end == "hhy" || end == "hhyc") || path.exists() && !path.is_dir() {
         return run::plain(words);
     }
+    let nearest = hhy_syntax::nearest(&first.to_string_lossy(), COMMANDS.iter().map(|known| known.name));
+    let help = nearest.map(|advice| format!("  help: {advice}\n")).unwrap_or_default();
     Err(Failure::usage(format!(
-        "unknown command `{}`\n\n{}",
+        "unknown command `{}`\n{help}\n{}",
         first.display(),
         whole().render_help().to_string().trim_end()
     )))

@@ -46,7 +46,7 @@ pub fn repl(command: Command) -> Command {
 pub fn contracts(command: Command) -> Command {
     command
         .about("List the built-in callables")
-        .arg(format_option().help("json"))
+        .args([format_option().help("json"), Arg::new("others").num_args(1..).hide(true)])
         .after_help("Example:\n  hhy contracts --format json")
 }
 

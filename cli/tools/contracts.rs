@@ -8,7 +8,9 @@ use hhy_format::contract::{MANY, flag};
 use serde_json::{Value, json};
 
 pub fn execute(matches: &ArgMatches) -> Status {
-    if matches.get_one::<String>("format").is_none_or(|format| format != "json") {
+    if matches.contains_id("others")
+        || matches.get_one::<String>("format").is_none_or(|format| format != "json")
+    {
         return Err(Failure { status: USAGE, text: "usage: hhy contracts --format json\n".into() });
     }
     let contracts: Vec<_> = Builtin::ALL.iter().copied().map(describe).collect();

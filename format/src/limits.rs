@@ -6,6 +6,8 @@ pub const MAX_SOURCE_BYTES: usize = 256 << 20;
 pub const MAX_SYNTAX_DEPTH: u32 = 10_000;
 /// Nodes in one file's syntax tree.
 pub const MAX_SYNTAX_NODES: u32 = 30_000_000;
+/// Lexical or syntax errors that are reported for one file.
+pub const MAX_SYNTAX_ERRORS: usize = 1000;
 /// Stack that the compiler needs for the deepest tree.
 pub const COMPILER_STACK_BYTES: usize = 64 << 20;
 /// Registers in one function: its variables in scope at once, and its pending operands.

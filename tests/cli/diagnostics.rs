@@ -36,6 +36,21 @@ fn a_run_gives_the_same_advice_on_both_engines() {
 }
 
 #[test]
+fn a_misspelt_command_or_option_gets_the_nearest() {
+    let sandbox = Sandbox::new();
+    sandbox.hhy(&["biuld"]).exits(3).says("hhy: unknown command `biuld`\n  help: did you mean `build`?\n");
+    sandbox.hhy(&["run", "--dryrun", "t.hhy"]).exits(3).says("'--dry-run'");
+}
+
+#[test]
+fn a_module_that_does_not_parse_shows_its_errors_alone() {
+    let sandbox = Sandbox::with(&[("t.hhy", "import \"lib.hhy\""), ("lib.hhy", "x += 1")]);
+    let expected = "lib.hhy:1:4: error: expected expression; found = `=`\n  x += 1\n     ^\n  \
+                    help: there is no compound assignment; write `x = x + 1`\n";
+    assert_eq!(sandbox.hhy(&["t.hhy"]).exits(2).stderr, expected);
+}
+
+#[test]
 fn the_caret_stands_under_the_mistake() {
     let excerpt = |source: &[u8]| {
         let sandbox = Sandbox::new();

@@ -58,7 +58,9 @@ fn contracts_keep_the_references_strings_and_order() {
     let field = |name: &str, key: &str| contracts.iter().find(|it| it["name"] == name).unwrap()[key].clone();
     assert_eq!([field("range", "output"), field("throw", "input")], ["Stream<Int>", "Error"]);
     assert_eq!(field("parallel", "threading"), "isolated_process");
-    sandbox.hhy(&["contracts"]).exits(3).says("usage: hhy contracts --format json");
+    for words in [&["contracts"][..], &["contracts", "--format", "json", "more"]] {
+        sandbox.hhy(words).exits(3).says("usage: hhy contracts --format json");
+    }
 }
 
 #[test]

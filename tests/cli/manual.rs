@@ -1,9 +1,11 @@
 //! Keeps the README and `docs/` true.
 //!
-//! Each page is followed from the top, in an empty folder of its own:
+//! Each page is followed from the top, in a folder of its own that is also the home folder. It is empty, unless
+//! `manual/PAGE.sh` makes files that the page takes for granted.
 //! - A block that names a file, after its language or in a comment on its first line, is saved as that file.
 //! - Any other `hhy` block is run and must succeed. A `text` block directly after it is its output.
-//! - In a `console` block, each `$ ` line is run and must show the lines below it. `...` stands for any text.
+//! - In a `console` block, each `$ ` line is run. It must show the lines below it, where `...` stands for any
+//!   text; if there are none, it must succeed.
 //! - In an `sh` block, each line that starts with `hhy` or `echo` is run and must succeed.
 
 use crate::support::{HHY, Ran, Run, Sandbox};
@@ -38,7 +40,12 @@ fn shell(sandbox: &Sandbox, line: &str) -> Ran {
     let folders =
         Path::new(HHY).parent().map(PathBuf::from).into_iter().chain(std::env::split_paths(&inherited));
     let path = std::env::join_paths(folders).unwrap();
-    sandbox.program("sh").env("PATH", path).args(["-c", &format!("exec 2>&1\n{line}")]).ran()
+    sandbox
+        .program("sh")
+        .env("PATH", path)
+        .env("HOME", sandbox.path(""))
+        .args(["-c", &format!("exec 2>&1\n{line}")])
+        .ran()
 }
 
 fn matches(pattern: &str, text: &str) -> bool {
@@ -50,6 +57,10 @@ fn matches(pattern: &str, text: &str) -> bool {
 /// Gives the number of examples that it ran.
 fn follow(page: &Path) -> usize {
     let (sandbox, text) = (Sandbox::new(), fs::read_to_string(page).unwrap());
+    let setup = Path::new(ROOT).join("tests/cli/manual").join(page.with_extension("sh").file_name().unwrap());
+    if setup.exists() {
+        shell(&sandbox, &fs::read_to_string(setup).unwrap()).exits(0);
+    }
     let (blocks, page, mut examples) = (blocks(&text), page.display(), 0);
     let mut expect = |example: &str, ran: Ran, shown: Option<&str>, must_succeed: bool| {
         let is_as_shown = shown.is_none_or(|shown| matches(shown.trim_end(), ran.stdout.trim_end()));
@@ -71,7 +82,12 @@ fn follow(page: &Path) -> usize {
             (None, "console") => {
                 for step in format!("\n{}", block.text).split("\n$ ").skip(1) {
                     let (line, shown) = step.split_once('\n').unwrap_or((step, ""));
-                    expect(step, shell(&sandbox, line), Some(shown), false);
+                    expect(
+                        step,
+                        shell(&sandbox, line),
+                        Some(shown).filter(|shown| !shown.is_empty()),
+                        shown.is_empty(),
+                    );
                 }
             }
             (None, "sh") => {

@@ -18,6 +18,7 @@ fn the_last_expression_is_echoed_unless_it_prints() {
 fn tokens_decide_whether_an_input_goes_on() {
     piped("fn f(x) {\r\n  x # }\r\n}\r\n[\"(\", /[(\"#]/] |> # on\n\n  f |> length\n(8\n/ 2)\n")
         .prints("2\n4\n");
+    piped("[1]\n|> length").exits(0).says("in the REPL, end the line before with `|>`");
     piped("1 +\n2").exits(0).says("<repl:1>:2:1: error: expected expression; found EOF");
     piped("\nprint([1,\n").exits(0).says("<repl:2>:2:1: error: expected expression; found EOF");
 }
@@ -72,6 +73,9 @@ fn a_terminal_has_editing_completion_and_history() {
     terminal.press("setti\t.ret\t + 2\r").shows("\n42\r\n").shows(">>> ");
     terminal.press(&format!("{UP}{LEFT}1\r")).shows("\n52\r\n").shows(">>> ");
     terminal.press("type(http.del\t) |> byte_l\t\r").shows("\n8\r\n").shows(">>> ");
+    // Pasted text is one input, so its lines may start with `|>`.
+    terminal.press("\x1b[200~[7]\n|> length\x1b[201~\r").shows("\n1\r\n").shows(">>> ");
+    terminal.press("\"eight ch\" |> length\r").shows("\n8\r\n").shows(">>> ");
     assert_eq!(terminal.press("\x04").status(), Some(0));
     on_terminal(&sandbox).press(&format!("{UP}\r")).shows("\n8\r\n");
 }

@@ -34,9 +34,10 @@ const FOREIGN_NAMES: &[(&[&str], &str)] = &[
 ];
 
 /// "did you mean ...?", with the first of the `candidates` that are closest to `name`, if any is close.
-pub(crate) fn nearest<'a>(name: &str, candidates: impl Iterator<Item = &'a str>) -> Option<String> {
+pub fn nearest<'a>(name: &str, candidates: impl Iterator<Item = &'a str>) -> Option<String> {
     const LONGEST_COMPARED: usize = 64;
-    let (allowed, name_in_lower) = (name.len().div_ceil(4).min(name.len() - 1), name.to_ascii_lowercase());
+    let (allowed, name_in_lower) =
+        (name.len().div_ceil(4).min(name.len().saturating_sub(1)), name.to_ascii_lowercase());
     let similar = candidates.filter(|it| *it != name && it.len().abs_diff(name.len()) <= allowed);
     let distances = similar
         .filter(|it| it.len() <= LONGEST_COMPARED)
@@ -135,6 +136,7 @@ pub(crate) fn for_syntax_error(
         (Name, _) if rest.starts_with("then") || rest.starts_with("do") && expected == "expected `{`" => {
             "a block is written in braces"
         }
+        (Pipe, _) if line.is_empty() => "nothing comes before it; in the REPL, end the line before with `|>`",
         (In, _) => "to test membership, write `contains(list, item)` or `has_key(map, key)`",
         (If, _) if expected == "expected expression" => {
             "`if` is a statement; assign in its branches, or make it the last item of a `fn`"

@@ -1,6 +1,7 @@
 //! What the front end has to say about a source file.
 
 use hhy_format::Pos;
+use hhy_format::limits::MAX_SYNTAX_ERRORS;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Level {
@@ -35,5 +36,16 @@ impl Diagnostic {
 
     pub fn is_error(&self) -> bool {
         self.level != Level::Warning
+    }
+}
+
+/// Adds the error that `describe` gives, unless there are so many that the file is hardly source at all.
+#[cold]
+pub(crate) fn record(errors: &mut Vec<Diagnostic>, describe: impl FnOnce() -> Diagnostic) {
+    if errors.len() < MAX_SYNTAX_ERRORS {
+        errors.push(describe());
+    } else if errors.len() == MAX_SYNTAX_ERRORS {
+        let message = format!("more than {MAX_SYNTAX_ERRORS} errors; the rest are not reported");
+        errors.push(Diagnostic::syntax(describe().pos, message));
     }
 }

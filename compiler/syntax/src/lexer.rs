@@ -1,6 +1,6 @@
 //! Turns source text into tokens, one at a time.
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, record};
 use crate::token::{self, Kind, Token};
 use crate::{advice, literal};
 use hhy_format::{Pos, limits};
@@ -254,7 +254,8 @@ impl<'a> Lexer<'a> {
             }
         }
         let help = "close it with `\"` on the same line; write `\\n` for a line break";
-        self.errors.push(Diagnostic::syntax(self.pos(start), "unterminated string").help(help));
+        let pos = self.pos(start);
+        record(&mut self.errors, || Diagnostic::syntax(pos, "unterminated string").help(help));
         (Kind::Error, at)
     }
 
@@ -266,7 +267,8 @@ impl<'a> Lexer<'a> {
             _ => r#"write `\\` for a backslash; the escapes are \\ \" \n \r \t \b \f \0"#,
         };
         let message = format!("invalid string escape \\{}", shown.map(String::from).unwrap_or_default());
-        self.errors.push(Diagnostic::syntax(self.pos(at), message).help(help));
+        let pos = self.pos(at);
+        record(&mut self.errors, || Diagnostic::syntax(pos, message).help(help));
         Kind::Error
     }
 
@@ -296,7 +298,7 @@ impl<'a> Lexer<'a> {
             at += 1;
         }
         let help = advice::for_open_regex(&self.text[..start], &self.text[start + 1..]);
-        self.errors.push(Diagnostic::syntax(pos, "unterminated regex").help(help));
+        record(&mut self.errors, || Diagnostic::syntax(pos, "unterminated regex").help(help));
         (Kind::Error, at)
     }
 
@@ -305,12 +307,11 @@ impl<'a> Lexer<'a> {
     fn unexpected(&mut self, start: usize) -> (Kind, usize) {
         let end = self.text.ceil_char_boundary(start + 1);
         for at in start..end {
-            let mut error =
-                Diagnostic::syntax(self.pos(at), format!("unexpected byte 0x{:02x}", self.byte(at)));
-            if at == start {
-                error.help = advice::for_stray_character(&self.text[..start], &self.text[start..]);
-            }
-            self.errors.push(error);
+            let (pos, byte, (before, rest)) = (self.pos(at), self.byte(at), self.text.split_at(start));
+            record(&mut self.errors, || Diagnostic {
+                help: (at == start).then(|| advice::for_stray_character(before, rest)).flatten(),
+                ..Diagnostic::syntax(pos, format!("unexpected byte 0x{byte:02x}"))
+            });
         }
         (Kind::Error, end)
     }

@@ -15,6 +15,7 @@ mod spelling;
 mod strip;
 pub mod token;
 
+pub use advice::nearest;
 pub use checker::{check, explain};
 pub use diagnostic::{Diagnostic, Level};
 pub use formatter::format;

@@ -1,7 +1,7 @@
 //! What holds for any input, tried on seeded token soup and on damaged programs.
 
 use fastrand::Rng;
-use hhy_format::limits::{COMPILER_STACK_BYTES, MAX_SYNTAX_DEPTH};
+use hhy_format::limits::{COMPILER_STACK_BYTES, MAX_SYNTAX_DEPTH, MAX_SYNTAX_ERRORS};
 use hhy_syntax::token::Kind;
 use hhy_syntax::{Module, Project, check, explain, format, outline, parse, strip_comments};
 
@@ -143,4 +143,13 @@ fn nesting_is_accepted_to_4096_levels_and_refused_past_the_limit() {
         }
     };
     std::thread::Builder::new().stack_size(COMPILER_STACK_BYTES).spawn(test).unwrap().join().unwrap();
+}
+
+#[test]
+fn a_flood_of_errors_is_cut_short() {
+    for piece in ["\0", "1 1;", "\"\\q\"\n"] {
+        let errors = parse(piece.repeat(5 * MAX_SYNTAX_ERRORS).as_bytes()).unwrap_err();
+        assert_eq!(errors.len(), MAX_SYNTAX_ERRORS + 1);
+        assert!(errors[MAX_SYNTAX_ERRORS].message.contains("the rest are not reported"));
+    }
 }

@@ -6,7 +6,7 @@ use crate::{ActiveCall, Env, Evaluated, Evaluator, Site, Unwind, finish_body};
 use hhy_core::context::{Callee, not_callable, recursion_limit};
 use hhy_core::fault::{Place, StackEntry};
 use hhy_core::transfer::{Rebuild, Snapshot};
-use hhy_core::{Context, Engine, Fault, Native, Result, Value, Visibility};
+use hhy_core::{Cell, Context, Engine, Fault, Native, Result, Value, Visibility};
 use hhy_format::{Builtin, Construct, Mistake, ModuleId};
 use hhy_syntax::ast::{Ast, Node, NodeId, Symbol};
 
@@ -61,7 +61,15 @@ impl Engine for Evaluator {
 }
 
 impl Evaluator {
-    pub(crate) fn pipe(&self, cx: &mut Context, env: &Env, input: NodeId, stage: NodeId) -> Evaluated {
+    /// `target` is as for [`Self::call_node`].
+    pub(crate) fn pipe(
+        &self,
+        cx: &mut Context,
+        env: &Env,
+        input: NodeId,
+        stage: NodeId,
+        target: Option<&Cell>,
+    ) -> Evaluated {
         let input = match (self.evaluate(cx, env, input), error_handler(env.ast, stage)) {
             (failed @ Err(Unwind::Fault(_)), Some(handler)) if cx.cancellation().is_none() => {
                 let (Ok(raised) | Err(raised)) = caught(failed)?;
@@ -72,31 +80,26 @@ impl Evaluator {
             (input, _) => input?,
         };
         let construct = match env.ast.node(stage) {
-            Node::Call { .. } => return self.call_node(cx, env, stage, Some(input)),
+            Node::Call { .. } => return self.call_node(cx, env, stage, Some(input), target),
             Node::Member { .. } => Construct::Member,
             _ => Construct::Identifier,
         };
-        let callee = self.evaluate(cx, env, stage)?;
+        let callee = self.callee(cx, env, stage)?;
         self.call_at(cx, env.site(stage, construct), &callee, &mut [input])
     }
 
-    /// Evaluates a `Call`, which as a stage has a `piped` first argument.
+    /// Evaluates a `Call`, which as a stage has a `piped` first argument. Its result will be stored in `target`.
     pub(crate) fn call_node(
         &self,
         cx: &mut Context,
         env: &Env,
         id: NodeId,
         piped: Option<Value>,
+        target: Option<&Cell>,
     ) -> Evaluated {
         let Node::Call { callee, arguments } = env.ast.node(id) else { unreachable!("the node is a call") };
         let (site, arguments) = (env.site(id, Construct::Call), env.ast.list(arguments));
-        let function = match env.ast.node(callee) {
-            // Called, the name means the built-in itself and not the Stream that it gives when bare.
-            Node::Name(_) if is_builtin(env, callee, Builtin::Processes) => {
-                Value::builtin(Builtin::Processes)
-            }
-            _ => self.evaluate(cx, env, callee)?,
-        };
+        let function = self.callee(cx, env, callee)?;
         if let (None, Some(path)) = (&piped, asset_literal(env, callee, arguments)) {
             let index = self.modules.borrow()[env.module as usize].0.assets.get(&path).copied();
             let index =
@@ -107,7 +110,28 @@ impl Evaluator {
         for &argument in arguments {
             values.push(self.evaluate(cx, env, argument)?);
         }
-        self.call_at(cx, site, &function, &mut values)
+        // The variable lets go of a collection that is about to be replaced, so that it is updated in place.
+        let is_update =
+            matches!(function.as_builtin(), Some(Builtin::Append | Builtin::Put | Builtin::SetAt));
+        let lender =
+            target.filter(|cell| is_update && values.first().map(Value::words) == Some(cell.get().words()));
+        lender.iter().for_each(|cell| drop(cell.replace(Value::NULL)));
+        let result = self.call_at(cx, site, &function, &mut values);
+        if let (Some(cell), Err(_)) = (lender, &result) {
+            cell.replace(values[0].take());
+        }
+        result
+    }
+
+    fn callee(&self, cx: &mut Context, env: &Env, id: NodeId) -> Evaluated {
+        let name = Builtin::Processes.name();
+        match env.ast.node(id) {
+            // Called, this name means the built-in itself and not the Stream that it gives when bare.
+            Node::Name(_) if env.text(id) == name && env.scope.find(name).is_none() => {
+                Ok(Value::builtin(Builtin::Processes))
+            }
+            _ => self.evaluate(cx, env, id),
+        }
     }
 
     fn call_at(&self, cx: &mut Context, site: Site, callee: &Value, arguments: &mut [Value]) -> Evaluated {
@@ -189,9 +213,4 @@ fn asset_literal(env: &Env, callee: NodeId, arguments: &[NodeId]) -> Option<Symb
     };
     let Node::Str(path) = env.ast.node(only) else { return None };
     env.scope.find(env.text(callee)).is_none().then_some(path)
-}
-
-/// Whether the `Name` node `name` means `builtin` now.
-fn is_builtin(env: &Env, name: NodeId, builtin: Builtin) -> bool {
-    env.text(name) == builtin.name() && env.scope.find(builtin.name()).is_none()
 }

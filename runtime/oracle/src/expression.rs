@@ -58,8 +58,8 @@ impl Evaluator {
                 self.at(cx, site(Construct::Index), ops::index(&object, &index))
             }
             Node::Assign { target, value } => self.assign(cx, env, id, target, value),
-            Node::Call { .. } => self.call_node(cx, env, id, None),
-            Node::Pipe { input, stage } => self.pipe(cx, env, input, stage),
+            Node::Call { .. } => self.call_node(cx, env, id, None, None),
+            Node::Pipe { input, stage } => self.pipe(cx, env, input, stage, None),
             Node::Closure { .. } => Ok(Function::value(env, id)),
             Node::Attempt(body) => Ok(result_record(crate::statement::caught(self.block(cx, env, body))?)),
             _ => self.statement(cx, env, id),
@@ -98,10 +98,15 @@ impl Evaluator {
         if !variable.mutable {
             return refuse(cx, Mistake::AssignToImmutable(name));
         }
-        let value = self.evaluate(cx, env, value)?;
         if variable.cell().is_frozen() {
+            self.evaluate(cx, env, value)?;
             return refuse(cx, Mistake::AssignInJob);
         }
+        let value = match env.ast.node(value) {
+            Node::Call { .. } => self.call_node(cx, env, value, None, Some(variable.cell())),
+            Node::Pipe { input, stage } => self.pipe(cx, env, input, stage, Some(variable.cell())),
+            _ => self.evaluate(cx, env, value),
+        }?;
         variable.cell().replace(value.clone());
         Ok(value)
     }

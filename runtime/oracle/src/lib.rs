@@ -1,7 +1,7 @@
 //! The AST evaluator, which the other engines must agree with.
 //!
-//! It follows the language's description step by step and optimizes nothing: every name is looked up by its
-//! text each time, and every block gets a scope.
+//! It follows the language's description step by step: every name is looked up by its text each time, and
+//! every block gets a scope. Its one shortcut keeps `xs = append(xs, x)` from copying `xs`.
 
 mod call;
 mod expression;

@@ -94,6 +94,7 @@ impl Evaluator {
     ) -> Evaluated {
         let mut last = Value::NULL;
         while self.holds(cx, env, site, condition)? {
+            drop(last);
             let Some(value) = self.pass(cx, env, site, body)? else { return Ok(Value::NULL) };
             last = value;
         }
@@ -112,6 +113,7 @@ impl Evaluator {
         let mut items = self.at(cx, site, Items::of(iterable))?;
         let mut last = Value::NULL;
         while let Some(item) = self.running_at(cx, site, |cx| items.next(cx))? {
+            drop(last);
             let Some(value) = self.pass(cx, &binding(env, variable, item), site, body)? else {
                 return Ok(Value::NULL);
             };

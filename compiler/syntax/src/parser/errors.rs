@@ -3,7 +3,7 @@
 use super::{Failed, Parser, braces};
 use crate::advice;
 use crate::ast::NodeId;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, record};
 use crate::token::Kind;
 use hhy_format::{Pos, limits};
 
@@ -17,20 +17,23 @@ impl Parser<'_> {
             return Failed;
         }
         let (before, rest) = self.text.split_at(self.token.range().start);
-        let help = advice::for_syntax_error(message, before, rest, self.kind);
-        let kind = self.kind.name();
-        let message = match self.kind {
-            Kind::Newline | Kind::Eof => format!("{message}; found {kind}"),
-            _ => format!("{message}; found {kind} `{}`", &self.text[self.token.range()]),
-        };
-        self.errors.push(Diagnostic { help: help.map(String::from), ..Diagnostic::syntax(pos, message) });
+        let (kind, token) = (self.kind, &self.text[self.token.range()]);
+        record(&mut self.errors, || {
+            let found = match kind {
+                Kind::Newline | Kind::Eof => kind.name().into(),
+                _ => format!("{} `{token}`", kind.name()),
+            };
+            let help = advice::for_syntax_error(message, before, rest, kind).map(String::from);
+            Diagnostic { help, ..Diagnostic::syntax(pos, format!("{message}; found {found}")) }
+        });
         Failed
     }
 
     #[cold]
     pub(super) fn fail_to_close(&mut self, open: Pos, message: &'static str) -> Failed {
         self.fail(message);
-        if let Some(error) = self.errors.last_mut().filter(|error| error.pos.line > open.line) {
+        let pos = self.pos();
+        if let Some(error) = self.errors.last_mut().filter(|error| error.pos == pos && pos.line > open.line) {
             error
                 .help
                 .get_or_insert_with(|| format!("the bracket at {}:{} is still open", open.line, open.column));
