@@ -21,24 +21,28 @@ pub enum Status {
     /// The call never began, and its fault still lacks the callee's stack entry.
     Refused,
     WrongCount,
+    /// The call has not begun: it is near a limit, or there is something to attend to.
+    Unready,
     /// The frame's instruction failed, and no handler has been sought.
     Raised,
     /// The countdown ran out, just before the frame's instruction.
     Hot,
-    /// Native code stopped just before the frame's instruction.
+    /// Native code stopped before the frame's instruction, for the interpreter to attend to an interrupt.
+    Paused,
+    /// Native code stopped there because what it assumed did not hold.
     Left,
 }
 
-/// Calls a function whose arguments are in place. The last argument is null, except to resume the interpreter.
-pub type Entry =
-    unsafe extern "C" fn(&Machine, *mut Value, *mut Frame, &FunctionState, *const Instr) -> Status;
+/// Runs a function whose arguments are in place, until it ends or needs [`supervise`]. The last argument is null,
+/// except to resume the interpreter.
+pub type Entry = unsafe extern "C" fn(*mut Value, *mut Frame, &Machine, &FunctionState, *const Instr) -> Status;
 
 /// # Safety
 /// The frame invariant holds, or with a null `resume`, all of it but the room that this checks for.
 pub unsafe extern "C" fn interpret(
-    machine: &Machine,
     registers: *mut Value,
     frame: *mut Frame,
+    machine: &Machine,
     state: &FunctionState,
     resume: *const Instr,
 ) -> Status {
@@ -47,29 +51,20 @@ pub unsafe extern "C" fn interpret(
     unsafe {
         if !resume.is_null() {
             this.pc = resume;
-        } else if !this.has_room() | (interrupt::pending() != 0) | this.count_down() {
-            return begin_with_care(machine, registers, frame, state);
+        } else if !this.has_room() || interrupt::pending() != 0 || this.count_down() {
+            return Status::Unready;
         }
-        let status = loop {
-            match this.execute::<true>(this.opcode()) {
-                Step::Next | Step::Jumped => {}
-                Step::Stop(Status::Done) => return Status::Done,
-                Step::Stop(status) => break status,
+        loop {
+            if let Step::Stop(status) = this.execute::<true>(this.opcode()) {
+                (*frame).pc = this.pc;
+                return status;
             }
-        };
-        (*frame).pc = this.pc;
-        if resume.is_null() { supervise(machine, registers, frame, state, status) } else { status }
+        }
     }
 }
 
 /// The entry of a function that has two parameters of one name.
-pub unsafe extern "C" fn refuse(
-    machine: &Machine,
-    _: *mut Value,
-    frame: *mut Frame,
-    state: &FunctionState,
-    _: *const Instr,
-) -> Status {
+pub unsafe extern "C" fn refuse(_: *mut Value, frame: *mut Frame, machine: &Machine, state: &FunctionState, _: *const Instr) -> Status {
     let message = state.constants.first().and_then(|slot| slot.value.as_str()).unwrap_or_default();
     // SAFETY: script code is making this call.
     let fault = unsafe { too_deep(machine, frame) }.unwrap_or_else(|| Fault::new(Code::Check, message));
@@ -79,66 +74,46 @@ pub unsafe extern "C" fn refuse(
 
 /// # Safety
 /// Script code is running.
-pub unsafe fn too_deep(machine: &Machine, frame: *mut Frame) -> Option<Fault> {
+unsafe fn too_deep(machine: &Machine, frame: *mut Frame) -> Option<Fault> {
     // SAFETY: the caller's promise.
-    (frame > machine.frame_limit.get())
-        .then(|| recursion_limit(unsafe { &machine.context().settings.limits }))
-}
-
-/// Begins a call that is near a limit, or that has something to attend to. Native code falls back to it too.
-#[cold]
-pub unsafe extern "C" fn begin_with_care(
-    machine: &Machine,
-    registers: *mut Value,
-    frame: *mut Frame,
-    state: &FunctionState,
-) -> Status {
-    let this = Activation::at_start(machine, registers, frame, state);
-    // SAFETY: the frame is used only once it is known to be within the limit, and the registers to exist.
-    unsafe {
-        let refusal = too_deep(machine, frame).or_else(|| (!this.has_stack()).then(stack::overflow));
-        let (fault, status) = match refusal {
-            Some(fault) => (fault, Status::Refused),
-            None => match machine.context().tick() {
-                Err(fault) => (fault, Status::Failed),
-                Ok(()) => {
-                    (*frame).pc = this.pc;
-                    return supervise(machine, registers, frame, state, Status::Hot);
-                }
-            },
-        };
-        machine.fault.set(Some(fault));
-        status
-    }
+    (frame > machine.frame_limit.get()).then(|| recursion_limit(unsafe { &machine.context().settings.limits }))
 }
 
 /// Takes a call that stopped with `status` to its end: finds handlers, and moves between the loops and native code.
+///
+/// # Safety
+/// The other arguments are those of the [`Entry`] that gave `status`.
 #[cold]
-pub unsafe extern "C" fn supervise(
-    machine: &Machine,
-    registers: *mut Value,
-    frame: *mut Frame,
-    state: &FunctionState,
-    mut status: Status,
-) -> Status {
+#[inline(never)]
+pub unsafe fn supervise(registers: *mut Value, frame: *mut Frame, machine: &Machine, state: &FunctionState, mut status: Status) -> Status {
     let mut this = Activation::at_start(machine, registers, frame, state);
     // Inlined calls could pass the limit here, and only the watchful loop sees where they begin.
     let is_near_limit = frame.wrapping_add(state.inline_depth) > machine.frame_limit.get();
-    // SAFETY: the frame invariant, which each way of running keeps.
+    // Where native code was last entered.
+    let mut entered = 0;
+    // SAFETY: the frame invariant, which `begin` completes and each way of running keeps.
     unsafe {
+        if status == Status::Unready {
+            status = this.begin();
+        }
         loop {
             this.pc = (*frame).pc;
             let advice = match status {
-                Status::Done => return status,
+                Status::Done | Status::Failed | Status::Refused | Status::WrongCount => return status,
                 Status::Raised if !this.catch() => return Status::Failed,
                 _ if is_near_limit => Advice::Watch,
-                Status::Left => jit::after_leaving(&this),
-                _ => jit::advise(&this),
+                Status::Hot => jit::at_hot_point(&this),
+                Status::Left => jit::after_leaving(&this, entered),
+                Status::Raised => jit::after_catching(&this),
+                Status::Unready | Status::Paused => Advice::Interpret,
             };
             status = match advice {
-                Advice::Interpret => interpret(machine, registers, frame, state, this.pc),
+                Advice::Interpret => interpret(registers, frame, machine, state, this.pc),
                 Advice::Watch => watch(this, is_near_limit),
-                Advice::Enter(code) => code(machine, registers, frame, state, ptr::null()),
+                Advice::Enter(code) => {
+                    entered = this.index() as u32;
+                    code(registers, frame, machine, state, ptr::null())
+                }
             };
         }
     }
@@ -156,10 +131,7 @@ unsafe fn watch(mut this: Activation, is_near_limit: bool) -> Status {
                 this.machine.fault.set(Some(fault));
                 break Status::Raised;
             }
-            let before = this;
-            jit::note_operands(&before);
-            let step = this.execute::<true>(this.opcode());
-            jit::note_result(&before, step);
+            let step = if is_near_limit { this.step() } else { jit::step_and_note(&mut this) };
             if let Step::Stop(status) = step {
                 break status;
             }
@@ -170,6 +142,12 @@ unsafe fn watch(mut this: Activation, is_near_limit: bool) -> Status {
 }
 
 impl Activation<'_> {
+    #[inline(never)]
+    pub unsafe fn step(&mut self) -> Step {
+        // SAFETY: the caller keeps the frame invariant.
+        unsafe { self.execute::<true>(self.opcode()) }
+    }
+
     #[inline(always)]
     fn has_stack(&self) -> bool {
         let probe = 0u8;
@@ -196,7 +174,27 @@ impl Activation<'_> {
     #[inline(always)]
     pub unsafe fn call(&self) -> Status {
         // SAFETY: the caller's promise.
-        unsafe { self.state.entry.get()(self.machine, self.registers, self.frame, self.state, ptr::null()) }
+        unsafe {
+            match self.state.entry.get()(self.registers, self.frame, self.machine, self.state, ptr::null()) {
+                Status::Done => Status::Done,
+                status => supervise(self.registers, self.frame, self.machine, self.state, status),
+            }
+        }
+    }
+
+    /// Makes the checks that an entry left undecided.
+    unsafe fn begin(&self) -> Status {
+        // SAFETY: the frame is used only once it is known to be within the limit.
+        unsafe {
+            let refusal = too_deep(self.machine, self.frame).or_else(|| (!self.has_stack()).then(stack::overflow));
+            let status = if refusal.is_some() { Status::Refused } else { Status::Failed };
+            let Some(fault) = refusal.or_else(|| self.machine.context().tick().err()) else {
+                (*self.frame).pc = self.pc;
+                return if self.state.countdown.get() < 0 { Status::Hot } else { Status::Paused };
+            };
+            self.machine.fault.set(Some(fault));
+            status
+        }
     }
 
     /// Refuses a call with the wrong number of arguments, unless the recursion limit refuses it first.

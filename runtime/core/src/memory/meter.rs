@@ -21,6 +21,12 @@ static ON_EXHAUSTED: OnceLock<fn() -> !> = OnceLock::new();
 
 thread_local! {
     static UNREPORTED: Cell<isize> = const { Cell::new(0) };
+    static IS_EXEMPT: Cell<bool> = const { Cell::new(false) };
+}
+
+/// For a thread that holds no script values.
+pub fn exempt_this_thread() {
+    IS_EXEMPT.set(true);
 }
 
 /// Limits what is allocated from now on. `on_exhausted` runs inside the allocator, with the limit lifted.
@@ -81,6 +87,9 @@ fn note(change: isize) {
 #[cold]
 fn report(change: isize) {
     UNREPORTED.set(0);
+    if IS_EXEMPT.get() {
+        return;
+    }
     let held = HELD.fetch_add(change, Relaxed).saturating_add(change);
     if change > 0 {
         PEAK.fetch_max(held, Relaxed);

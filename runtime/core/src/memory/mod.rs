@@ -6,7 +6,7 @@
 mod meter;
 pub mod pool;
 
-pub use meter::{Metered, exhausted, held_bytes, lift_limit, peak_bytes, set_limit};
+pub use meter::{Metered, exempt_this_thread, exhausted, held_bytes, lift_limit, peak_bytes, set_limit};
 
 /// Frees what this thread can, and says whether the live values still exceed the limit.
 pub(crate) fn still_over_limit() -> bool {

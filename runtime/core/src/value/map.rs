@@ -45,6 +45,12 @@ impl Shape {
         matches!(value.tag(), tag::SHAPED | tag::RECORD).then(|| shape_in(value.word))
     }
 
+    /// # Safety
+    /// `word` was the first word of a value.
+    pub unsafe fn of_word(word: u64) -> Option<&'static Shape> {
+        matches!(word as u8, tag::SHAPED | tag::RECORD).then(|| shape_in(word))
+    }
+
     /// A Map or record with one of `values` for each key, or null where they run out.
     #[inline(always)]
     pub fn build(&'static self, values: impl IntoIterator<Item = Value>) -> Value {
@@ -174,7 +180,7 @@ impl Map {
     }
 
     #[inline(never)]
-    fn unshare(&mut self) {
+    pub fn unshare(&mut self) {
         self.0.0 = match self.storage() {
             Storage::Shaped(shape, values) => shape.build(values.iter().cloned()),
             Storage::Table(table) => Map::from_table(table.clone()).into(),

@@ -137,6 +137,12 @@ impl Value {
 pub struct Text(pub(super) Value);
 
 impl Text {
+    /// For native code: the bit of a long String's word that says it is ASCII, where its offset lies in that word, and
+    /// how far into a counted buffer the bytes begin.
+    pub const ASCII_BIT: u64 = ASCII;
+    pub const OFFSET_SHIFT: u32 = OFFSET_SHIFT;
+    pub const BYTES_OFFSET: usize = HEADER;
+
     #[inline(always)]
     pub fn new(text: &str) -> Text {
         Text(if text.len() <= MAX_INLINE { pack(text.as_bytes()) } else { Self::long(text) })

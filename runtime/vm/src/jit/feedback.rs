@@ -1,0 +1,174 @@
+//! What the watchful loop saw. It only ever widens, so compiling again comes to an end.
+
+use crate::execute::Step;
+use hashbrown::HashMap;
+use hhy_core::Value;
+use hhy_core::value::tag;
+use hhy_format::code::{Instr, Op, Operand};
+
+/// The bits of [`Seen::classes`].
+pub mod class {
+    pub const INT: u8 = 1;
+    pub const FLOAT: u8 = 2;
+    pub const SHORT_TEXT: u8 = 4;
+    pub const LONG_TEXT: u8 = 8;
+    pub const LIST: u8 = 16;
+    pub const OTHER_PLAIN: u8 = 32;
+    pub const OTHER_COUNTED: u8 = 64;
+    /// Added to a text class.
+    pub const NOT_ASCII: u8 = 128;
+}
+
+/// One value that occurred every time, if there was one.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Sole {
+    #[default]
+    Unseen,
+    Only(u64),
+    Several,
+}
+
+impl Sole {
+    fn join(self, other: Sole) -> Sole {
+        match (self, other) {
+            (Sole::Unseen, any) | (any, Sole::Unseen) => any,
+            _ if self == other => self,
+            _ => Sole::Several,
+        }
+    }
+
+    fn get(self) -> Option<u64> {
+        if let Sole::Only(value) = self { Some(value) } else { None }
+    }
+}
+
+/// The values that one operand had.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct Seen {
+    word: Sole,
+    function: Sole,
+    pub classes: u8,
+    pub was_unique: bool,
+    pub was_shared: bool,
+}
+
+/// The class of every value with this first word.
+pub fn class_of(word: u64) -> u8 {
+    match word as u8 {
+        tag::INT => class::INT,
+        tag::FLOAT => class::FLOAT,
+        tag::STRING..tag::STATIC_STRING => class::SHORT_TEXT,
+        tag::STATIC_STRING | tag::HEAP_STRING => class::LONG_TEXT,
+        tag::LIST..=tag::FLOAT_LIST => class::LIST,
+        tag::HEAP.. => class::OTHER_COUNTED,
+        _ => class::OTHER_PLAIN,
+    }
+}
+
+impl Seen {
+    fn of(value: &Value) -> Seen {
+        let word = value.words().0;
+        // The other words hold a length or an offset.
+        let is_a_type = matches!(value.tag(), tag::NULL..=tag::PERCENT | tag::FUNCTION | tag::LIST..=tag::RECORD | tag::RANGE..=tag::NATIVE);
+        let not_ascii = if value.as_text().is_some_and(|text| !text.is_known_ascii()) { class::NOT_ASCII } else { 0 };
+        Seen {
+            word: if is_a_type { Sole::Only(word) } else { Sole::Several },
+            function: value.function_index().map_or(Sole::Several, |index| Sole::Only(index.into())),
+            classes: class_of(word) | not_ascii,
+            was_unique: value.is_unique(),
+            was_shared: value.holders() > 1,
+        }
+    }
+
+    fn join(self, other: Seen) -> Seen {
+        Seen {
+            word: self.word.join(other.word),
+            function: self.function.join(other.function),
+            classes: self.classes | other.classes,
+            was_unique: self.was_unique | other.was_unique,
+            was_shared: self.was_shared | other.was_shared,
+        }
+    }
+
+    /// The first word that all the values had.
+    pub fn word(&self) -> Option<u64> {
+        self.word.get()
+    }
+
+    pub fn function(&self) -> Option<usize> {
+        self.function.get().map(|index| index as usize)
+    }
+}
+
+/// What one instruction met.
+#[derive(Clone, Copy, Default)]
+pub struct Note {
+    /// By field, what its register held before.
+    pub operands: [Seen; 3],
+    pub result: Seen,
+    /// Since the last compilation: whether anything new was seen, and whether native code stopped here.
+    has_widened: bool,
+    was_left: bool,
+    /// Compilations after which it was left with nothing new to show for it.
+    strikes: u8,
+}
+
+impl Note {
+    pub fn of_operands(instr: &Instr, registers: &[Value]) -> Note {
+        let (operands, fields) = (instr.opcode().operands(), instr.fields());
+        let is_register = |operand| matches!(operand, Operand::Read | Operand::Write | Operand::Change | Operand::Iterator | Operand::Window);
+        let seen = |field: usize| if is_register(operands[field]) { Seen::of(&registers[fields[field]]) } else { Seen::default() };
+        Note { operands: std::array::from_fn(seen), ..Note::default() }
+    }
+
+    pub fn with_result(mut self, instr: &Instr, registers: &[Value], step: Step) -> Note {
+        match (instr.opcode(), step) {
+            // An empty List may be of any kind.
+            (Op::IterNext, Step::Next) => self.operands[0].word = Sole::Unseen,
+            (_, Step::Stop(crate::interpret::Status::Raised | crate::interpret::Status::Done)) => {}
+            (Op::IterNext, _) => self.result = Seen::of(&registers[instr.b.get()]),
+            _ if self.operands[0].classes != 0 => self.result = Seen::of(&registers[instr.a.get()]),
+            _ => {}
+        }
+        self
+    }
+
+    /// Whether guards keep failing here for a reason that types do not show, such as an overflow.
+    pub fn defeats_guards(&self) -> bool {
+        self.strikes >= 2
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Feedback {
+    /// By instruction. One that has none has not run.
+    pub notes: HashMap<u32, Note>,
+    /// By hot point, what each register held.
+    pub entries: HashMap<u32, Vec<Seen>>,
+}
+
+impl Feedback {
+    pub fn add(&mut self, pc: u32, new: &Note) {
+        let note = self.notes.entry(pc).or_default();
+        let (operands, result) = (std::array::from_fn(|field| note.operands[field].join(new.operands[field])), note.result.join(new.result));
+        note.has_widened |= operands != note.operands || result != note.result;
+        (note.operands, note.result) = (operands, result);
+    }
+
+    pub fn note_entry(&mut self, pc: u32, registers: &[Value]) {
+        let seen = self.entries.entry(pc).or_insert_with(|| vec![Seen::default(); registers.len()]);
+        seen.iter_mut().zip(registers).for_each(|(seen, value)| *seen = seen.join(Seen::of(value)));
+    }
+
+    pub fn note_exit(&mut self, pc: u32) {
+        self.notes.get_mut(&pc).into_iter().for_each(|note| note.was_left = true);
+    }
+
+    /// Comes before each compilation.
+    pub fn review(&mut self, counts_strikes: bool) {
+        for note in self.notes.values_mut() {
+            note.strikes += u8::from(counts_strikes && note.was_left && !note.has_widened);
+            (note.was_left, note.has_widened) = (false, false);
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! What native code calls. Each takes its arguments as the translator passes them, under the frame invariant.
+
+use crate::execute::{Activation, Step};
+use crate::function::FunctionState;
+use crate::interpret::{Status, supervise};
+use crate::machine::{Frame, Machine};
+use hhy_core::memory::pool;
+use hhy_core::{List, Map, Value, Visibility};
+use hhy_format::code::{Instr, Op};
+use std::cell::Cell;
+
+/// What a step helper returns.
+pub const FELL_THROUGH: u8 = 0;
+pub const JUMPED: u8 = 1;
+pub const FAILED: u8 = 2;
+
+type StepHelper = unsafe extern "C" fn(*mut Value, *mut Frame, &Machine, &FunctionState, *const Instr) -> u8;
+
+/// Runs one instruction just as the interpreter does.
+unsafe extern "C" fn step<const OP: usize>(
+    registers: *mut Value,
+    frame: *mut Frame,
+    machine: &Machine,
+    state: &FunctionState,
+    pc: *const Instr,
+) -> u8 {
+    let mut this = Activation { machine, registers, frame, state, pc };
+    // SAFETY: native code has written back each register that the instruction reads.
+    match unsafe { this.execute::<false>(const { Op::ALL[OP % Op::ALL.len()] }) } {
+        Step::Next => FELL_THROUGH,
+        Step::Jumped => JUMPED,
+        Step::Stop(_) => FAILED,
+    }
+}
+
+pub fn step_for(op: Op) -> usize {
+    macro_rules! table {
+        ($($row:literal)*) => {
+            [$(table!($row: 0 1 2 3 4 5 6 7)),*]
+        };
+        ($row:literal: $($column:literal)*) => {
+            [$(step::<{ $row * 8 + $column }> as StepHelper),*]
+        };
+    }
+    static TABLE: [[StepHelper; 8]; Op::ALL.len().div_ceil(8)] = table!(0 1 2 3 4 5 6 7 8 9 10 11);
+    TABLE.as_flattened()[op as usize] as usize
+}
+
+/// Sees a call through that did not simply return.
+pub unsafe extern "C" fn finish_call(registers: *mut Value, frame: *mut Frame, machine: &Machine, state: &FunctionState, status: Status) -> u8 {
+    // SAFETY: these are the arguments and status of the callee's entry.
+    let status = unsafe { supervise(registers, frame, machine, state, status) };
+    if status == Status::Done {
+        return FELL_THROUGH;
+    }
+    machine.fault.set(Some(machine.failed_call(status, state, 0, Visibility::Shown)));
+    FAILED
+}
+
+pub extern "C" fn allocate(size: usize) -> *mut u8 {
+    pool::allocate(size)
+}
+
+/// Takes over the item.
+pub unsafe extern "C" fn push(list: &mut List, word: u64, data: u64) {
+    // SAFETY: the words are a value, with a count for this call.
+    list.push(unsafe { Value::from_words(word, data) });
+}
+
+/// Takes over the item. The position is within the List.
+pub unsafe extern "C" fn set_item(list: &mut List, word: u64, data: u64, position: usize) {
+    // SAFETY: as in `push`.
+    list.set(position, unsafe { Value::from_words(word, data) });
+}
+
+pub extern "C" fn unshare(map: &mut Map) {
+    map.unshare();
+}
+
+thread_local! {
+    /// Guards left until one fails, and the state of the generator that picks the next count.
+    static CHAOS: (Cell<u64>, Cell<u64>) = const { (Cell::new(20), Cell::new(1)) };
+}
+
+pub fn chaos_countdown() -> usize {
+    CHAOS.with(|(countdown, _)| countdown.as_ptr() as usize)
+}
+
+pub fn rearm_chaos() {
+    CHAOS.with(|(countdown, random)| {
+        random.set(random.get().wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407));
+        countdown.set(1 + (random.get() >> 56) % (1 << (3 + (random.get() >> 40) % 6)));
+    });
+}

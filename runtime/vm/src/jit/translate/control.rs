@@ -1,0 +1,139 @@
+//! Entering, jumping, looping and returning.
+
+use super::Translator;
+use super::places::{BOOL, Home, INT, NULL, Place};
+use super::values::VALUE_BYTES;
+use crate::interpret::Status;
+use crate::jit::RegisterSet;
+use crate::jit::feedback::class;
+use crate::machine::Frame;
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::{I8, I64};
+use cranelift_codegen::ir::{InstBuilder, Value as Ssa};
+use hhy_core::interrupt::ATTENTION;
+use hhy_core::value::tag;
+use hhy_format::code::{Op, bit};
+
+impl Translator<'_> {
+    /// Checks what the interpreter's entry does, and the types that the live registers had here.
+    pub(super) fn begin(&mut self, dead: RegisterSet) {
+        if self.pc == 0 {
+            self.check_room();
+        }
+        dead.iter().filter(|&register| register > self.request.function.record.parameters.get() || self.request.start != 0).for_each(|register| self.places[register] = Place::JUNK);
+        let (live, seen) = (self.analysis.live[self.pc], &self.request.feedback.entries[&self.request.start]);
+        // Only a closure's register 0 is counted, and one function is always or never a closure.
+        if !live.contains(0) && seen[0].classes & class::OTHER_COUNTED == 0 {
+            self.places[0] = Place::JUNK;
+        }
+        for (register, seen) in seen.iter().enumerate() {
+            if let (true, Some(word)) = (live.contains(register), seen.word()) {
+                self.read_as(register, word);
+            }
+        }
+        self.jump(self.pc);
+    }
+
+    fn check_room(&mut self) {
+        let (record, addresses, unready) = (self.request.function.record, &self.request.addresses, self.cold_block());
+        let deepest = self.ir.ins().iadd_imm(self.frame, (usize::from(record.inline_depth) * size_of::<Frame>()) as i64);
+        let limit = self.int(addresses.frame_limit);
+        let limit = self.load((limit, 0));
+        let is_too_deep = self.ir.ins().icmp(IntCC::UnsignedGreaterThan, deepest, limit);
+        self.when(is_too_deep, unready);
+        let last_start = addresses.registers_end - record.registers.get() * VALUE_BYTES as usize;
+        let is_full = self.ir.ins().icmp_imm(IntCC::UnsignedGreaterThan, self.registers, last_start as i64);
+        self.when(is_full, unready);
+        let stack = self.ir.ins().get_stack_pointer(I64);
+        let is_low = self.ir.ins().icmp_imm(IntCC::UnsignedLessThan, stack, addresses.stack_floor as i64);
+        self.when(is_low, unready);
+        let (pending, ready) = (self.pending(), self.ir.create_block());
+        self.ir.ins().brif(pending, unready, &[], ready, &[]);
+        self.continue_in(unready);
+        self.give(Status::Unready);
+        self.continue_in(ready);
+    }
+
+    fn pending(&mut self) -> Ssa {
+        let address = self.int(ATTENTION.as_ptr() as usize);
+        self.load_u32((address, 0))
+    }
+
+    /// Leaves the current instruction to the interpreter if there is an interrupt to attend to.
+    pub(super) fn poll(&mut self) {
+        let (pending, paused) = (self.pending(), self.stop(Status::Paused));
+        self.when(pending, paused);
+    }
+
+    pub(super) fn give(&mut self, status: Status) {
+        let status = self.ir.ins().iconst(I8, status as i64);
+        self.ir.ins().return_(&[status]);
+    }
+
+    pub(super) fn note_position(&mut self, pc: usize) {
+        let address = self.int(std::ptr::from_ref(&self.request.function.code[pc]) as usize);
+        self.store(address, (self.frame, std::mem::offset_of!(Frame, pc) as i32));
+    }
+
+    pub(super) fn target(&self) -> usize {
+        self.analysis.steps[self.pc].target.expect("only a jump asks") as usize
+    }
+
+    /// Ends a forward conditional jump whose test gave `holds`.
+    pub(super) fn branch(&mut self, holds: Ssa) -> Option<()> {
+        self.finish_with(None);
+        let edge = self.edge(self.target());
+        if self.instr.x & bit::NEGATE == 0 { self.when(holds, edge) } else { self.unless(holds, edge) }
+        Some(())
+    }
+
+    pub(super) fn control(&mut self, op: Op) -> Option<()> {
+        let [a, b, _] = self.instr.fields();
+        match op {
+            Op::Jump => self.jump(self.target()),
+            Op::Poll => self.poll(),
+            Op::Loop => {
+                self.poll();
+                self.jump(self.target());
+            }
+            Op::RangeLoop => {
+                let (counter, end) = (self.read_as(a, INT)?, self.read_as(b, INT)?);
+                self.poll();
+                let next = self.ir.ins().iadd_imm(counter.data, 1);
+                let (goes_on, next) = (self.ir.ins().icmp(IntCC::SignedLessThan, next, end.data), self.typed(INT, next));
+                self.borrow(a, next);
+                let edge = self.edge(self.target());
+                self.when(goes_on, edge);
+            }
+            Op::Return => {
+                let result = self.take(a, true);
+                for register in (0..self.places.len()).rev() {
+                    let is_counted = self.places[register].home == Home::Memory;
+                    let old = if register == 0 { is_counted.then(|| self.read(0)) } else { self.evict(register) };
+                    old.into_iter().for_each(|old| self.release(old, true));
+                }
+                self.store_value(result, self.address_of(0));
+                self.give(Status::Done);
+            }
+            Op::CheckBool => _ = self.read_as(a, BOOL)?,
+            Op::JumpIfTrue => {
+                let holds = self.read_as(a, BOOL)?.data;
+                return self.branch(holds);
+            }
+            Op::JumpIfBool => {
+                let value = self.operand(0);
+                let value = self.untyped(value);
+                let (is_bool, is_same) = (self.is(value.word, BOOL), self.is(value.data, b as u64));
+                let holds = if self.places[a].ty == Some(BOOL) { is_same } else { self.ir.ins().band(is_bool, is_same) };
+                return self.branch(holds);
+            }
+            Op::JumpIfNull | Op::JumpIfUndeclared => {
+                let word = self.read(a).word;
+                let holds = self.is(word, if op == Op::JumpIfNull { NULL } else { tag::UNDECLARED.into() });
+                return self.branch(holds);
+            }
+            _ => {}
+        }
+        Some(())
+    }
+}

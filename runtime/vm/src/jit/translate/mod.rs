@@ -1,0 +1,306 @@
+//! From verified bytecode and its feedback to Cranelift's IR.
+//!
+//! What is known at each jump target is found by translating until it stops widening. An instruction with no quick
+//! form calls the interpreter's own code for it, and one that has never run leaves native code.
+
+mod calls;
+mod collections;
+mod control;
+mod numbers;
+mod places;
+mod texts;
+mod values;
+mod variables;
+
+use super::feedback::Note;
+use super::request::Request;
+use super::{Mode, RegisterSet};
+use crate::interpret::Status;
+use cranelift_codegen::ir::types::{I8, I64};
+use cranelift_codegen::ir::{AbiParam, Block, Function, InstBuilder, SigRef, Signature, UserFuncName, Value as Ssa};
+use cranelift_codegen::isa::CallConv;
+use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Variable};
+use hhy_format::code::{FlowStep, Instr, Op, live_before};
+use places::{Home, Place};
+use std::collections::{BTreeMap, BTreeSet};
+
+/// Longer code takes more time to compile than it is likely to save.
+const MAX_INSTRUCTIONS: usize = 6000;
+const MAX_ROUNDS: usize = 24;
+/// An address and its four arguments.
+const STUB_PARAMETERS: usize = 5;
+
+/// A block that is filled in last, from the places at the time that it was asked for.
+enum Deferred {
+    Edge { target: usize },
+    Exit { pc: usize, status: Status },
+}
+
+struct Analysis {
+    steps: Vec<FlowStep<4>>,
+    live: Vec<RegisterSet>,
+    is_target: Vec<bool>,
+}
+
+struct Translator<'a> {
+    ir: FunctionBuilder<'a>,
+    request: &'a Request,
+    analysis: &'a Analysis,
+    /// What is known at each jump target, kept from round to round.
+    targets: &'a mut BTreeMap<usize, Vec<Place>>,
+    blocks: BTreeMap<usize, Block>,
+    waiting: BTreeSet<usize>,
+    /// A target widened after its code was made.
+    is_stale: bool,
+    deferred: Vec<(Block, Deferred, Vec<Place>)>,
+
+    pc: usize,
+    instr: &'static Instr,
+    note: Note,
+    places: Vec<Place>,
+    /// By register: its first word, its second, and its second as a Float.
+    variables: Vec<[Variable; 3]>,
+    /// Where a failed guard goes, while the places are as they were when it was made.
+    exit: Option<Block>,
+
+    registers: Ssa,
+    frame: Ssa,
+    call_conv: CallConv,
+    signatures: BTreeMap<(usize, u8), SigRef>,
+    preserving_stub: usize,
+}
+
+fn signature(call_conv: CallConv, parameters: usize, result: Option<cranelift_codegen::ir::Type>) -> Signature {
+    Signature { params: vec![AbiParam::new(I64); parameters], returns: result.map(AbiParam::new).into_iter().collect(), call_conv }
+}
+
+/// A function that calls its first argument with the rest, and leaves every machine register as it was.
+pub fn preserving_stub(call_conv: CallConv) -> Function {
+    let mut function = Function::with_name_signature(UserFuncName::default(), signature(CallConv::PreserveAll, STUB_PARAMETERS, None));
+    let mut context = FunctionBuilderContext::new();
+    let mut ir = FunctionBuilder::new(&mut function, &mut context);
+    let (entry, callee) = (ir.create_block(), ir.import_signature(signature(call_conv, STUB_PARAMETERS - 1, None)));
+    ir.append_block_params_for_function_params(entry);
+    ir.switch_to_block(entry);
+    let parameters = ir.block_params(entry).to_vec();
+    ir.ins().call_indirect(callee, parameters[0], &parameters[1..]);
+    ir.ins().return_(&[]);
+    ir.seal_all_blocks();
+    ir.finalize();
+    function
+}
+
+impl Analysis {
+    fn of(request: &Request) -> Option<Analysis> {
+        let function = request.function;
+        // Handlers are found by search, so this keeps the work in bounds.
+        (function.code.len().saturating_mul(function.handlers.len()) < 1 << 26).then_some(())?;
+        let step = |(pc, instr): (usize, &Instr)| {
+            let arity = || match instr.opcode() {
+                Op::CallFunction => request.program.image().functions[instr.wide()].parameters.get(),
+                _ => request.constants[instr.b.get()].1.map_or(0, |shape| shape.keys().len()),
+            };
+            let handler = function.handlers.iter().find(|it| (it.start.get()..it.end.get()).contains(&pc) && instr.opcode().can_fail());
+            let handler = handler.map(|handler| (handler.target.get() as u32, handler.register.get() as u16));
+            FlowStep::of(instr, instr.window_len(arity), instr.target(pc).map(|target| target as u32), handler)
+        };
+        let steps: Vec<_> = function.code.iter().enumerate().map(step).collect();
+        let (mut live, mut is_target) = (Vec::new(), vec![false; steps.len()]);
+        live_before(&steps, &mut live);
+        steps.iter().filter_map(|step| step.target).for_each(|target| is_target[target as usize] = true);
+        Some(Analysis { steps, live, is_target })
+    }
+}
+
+/// The function, and the registers that are dead where it starts.
+pub fn translate(request: &Request, call_conv: CallConv, preserving_stub: usize) -> Option<(Function, RegisterSet)> {
+    let (analysis, mut targets, mut context) = (Analysis::of(request)?, BTreeMap::new(), FunctionBuilderContext::new());
+    let count = request.function.record.registers.get();
+    let dead = RegisterSet::range(1..count) - analysis.live[request.start as usize];
+    for _ in 0..MAX_ROUNDS {
+        let mut function = Function::with_name_signature(UserFuncName::default(), signature(call_conv, 2, Some(I8)));
+        let mut ir = FunctionBuilder::new(&mut function, &mut context);
+        let entry = ir.create_block();
+        ir.append_block_params_for_function_params(entry);
+        ir.switch_to_block(entry);
+        let mut translator = Translator {
+            request,
+            analysis: &analysis,
+            targets: &mut targets,
+            blocks: BTreeMap::new(),
+            waiting: BTreeSet::new(),
+            is_stale: false,
+            deferred: Vec::new(),
+            pc: request.start as usize,
+            instr: &request.function.code[request.start as usize],
+            note: Note::default(),
+            places: vec![Place::UNKNOWN; count],
+            variables: (0..count).map(|_| [I64, I64, cranelift_codegen::ir::types::F64].map(|ty| ir.declare_var(ty))).collect(),
+            exit: None,
+            registers: ir.block_params(entry)[0],
+            frame: ir.block_params(entry)[1],
+            call_conv,
+            signatures: BTreeMap::new(),
+            preserving_stub,
+            ir,
+        };
+        translator.begin(dead);
+        translator.body()?;
+        if !translator.is_stale {
+            translator.finish();
+            return Some((function, dead));
+        }
+        context = FunctionBuilderContext::new();
+    }
+    None
+}
+
+impl Translator<'_> {
+    fn body(&mut self) -> Option<()> {
+        let mut translated = 0;
+        while let Some(start) = self.waiting.pop_first() {
+            self.ir.switch_to_block(self.blocks[&start]);
+            (self.pc, self.places) = (start, self.targets[&start].clone());
+            while self.instruction() {
+                translated += 1;
+                (translated < MAX_INSTRUCTIONS).then_some(())?;
+                self.pc += 1;
+                if self.analysis.is_target[self.pc] {
+                    self.jump(self.pc);
+                    break;
+                }
+            }
+        }
+        Some(())
+    }
+
+    /// Translates the current instruction, and says whether the next one can follow it.
+    fn instruction(&mut self) -> bool {
+        let live = self.analysis.live[self.pc];
+        self.places.iter_mut().enumerate().for_each(|(register, place)| *place = place.pruned(live.contains(register)));
+        (self.instr, self.exit) = (&self.request.function.code[self.pc], None);
+        let op = self.instr.opcode();
+        self.note = match self.request.feedback.notes.get(&(self.pc as u32)) {
+            Some(note) => *note,
+            None if self.request.mode == Mode::Eager || matches!(op, Op::Jump | Op::LoadNull | Op::Return) => Note::default(),
+            None => {
+                let exit = self.exit();
+                self.ir.ins().jump(exit, &[]);
+                return false;
+            }
+        };
+        let is_special = matches!(op, Op::Jump | Op::Loop | Op::Return) || !self.note.defeats_guards();
+        if !(is_special && self.specialized(op).is_some()) {
+            self.general();
+        }
+        op.falls_through()
+    }
+
+    /// Emits a quick form. One that gives `None` may have added guards, and nothing else.
+    fn specialized(&mut self, op: Op) -> Option<()> {
+        use Op::*;
+        match op {
+            Nop | Jump | Loop | Poll | RangeLoop | Return | JumpIfTrue | JumpIfBool | JumpIfNull | JumpIfUndeclared | CheckBool => self.control(op),
+            Copy | Move | LoadNull | LoadBool | LoadInt | LoadConstant | LoadFunction => self.transfer(op),
+            GetGlobal | SetGlobal | ReleaseGlobal => self.global(op),
+            GetCell | SetCell | ReleaseCell | GetCapture | GetOuter | SetOuter => self.captured(op),
+            Add | Subtract | Multiply | Divide | Remainder | AddInt | SubtractInt | MultiplyInt | AddConstant | SubtractConstant
+            | MultiplyConstant | DivideConstant | RemainderConstant | Sum => self.arithmetic(op),
+            Negate | Div | CheckRange | RequireCount | Extreme => self.other_numeric(op),
+            JumpIfLess | JumpIfLessEqual | JumpIfLessConstant | JumpIfLessEqualConstant | JumpIfGreaterConstant
+            | JumpIfGreaterEqualConstant => self.ordering(op),
+            JumpIfEqual | JumpIfEqualConstant => self.equality(op),
+            Index | Get => self.list_item().or_else(|| self.character(op)),
+            Length => self.list_length().or_else(|| self.text_length()),
+            GetField => self.get_field(),
+            PutField => self.put_field(),
+            Append | SetAt => self.store_item(op),
+            Detach | JumpIfAppendable | JumpIfPuttable | JumpIfSettable => self.before_update(op),
+            MakeMap => self.make_map(),
+            MakeList => self.make_list(),
+            IterStart => self.start_iterator(),
+            IterNext => self.next_item(),
+            Call | CallFunction => self.call(op),
+            CallUnary => self.numeric_builtin(),
+            _ => None,
+        }
+    }
+
+    /// A block that leads to the code for `target`, from the places as they are now.
+    fn edge(&mut self, target: usize) -> Block {
+        let live = self.analysis.live[target];
+        let arriving: Vec<Place> = (0..).zip(&self.places).map(|(register, place)| place.pruned(live.contains(register))).collect();
+        let known = self.targets.entry(target).or_insert_with(|| arriving.clone());
+        let mut has_widened = false;
+        for (known, &place) in known.iter_mut().zip(&arriving) {
+            has_widened |= std::mem::replace(known, known.join(place)) != *known;
+        }
+        if self.blocks.contains_key(&target) {
+            self.is_stale |= has_widened && !self.waiting.contains(&target);
+        } else {
+            self.blocks.insert(target, self.ir.create_block());
+            self.waiting.insert(target);
+        }
+        let block = self.ir.create_block();
+        self.deferred.push((block, Deferred::Edge { target }, arriving));
+        block
+    }
+
+    fn jump(&mut self, target: usize) {
+        let edge = self.edge(target);
+        self.ir.ins().jump(edge, &[]);
+    }
+
+    /// A block that hands the current instruction to the interpreter.
+    fn stop(&mut self, status: Status) -> Block {
+        let block = self.cold_block();
+        self.deferred.push((block, Deferred::Exit { pc: self.pc, status }, self.places.clone()));
+        block
+    }
+
+    fn exit(&mut self) -> Block {
+        let exit = self.exit.unwrap_or_else(|| self.stop(Status::Left));
+        *self.exit.insert(exit)
+    }
+
+    fn cold_block(&mut self) -> Block {
+        let block = self.ir.create_block();
+        self.ir.set_cold_block(block);
+        block
+    }
+
+    fn finish(mut self) {
+        for (block, deferred, places) in std::mem::take(&mut self.deferred) {
+            self.ir.switch_to_block(block);
+            self.ir.seal_block(block);
+            self.places = places;
+            match deferred {
+                Deferred::Edge { target } => {
+                    for (register, wanted) in self.targets[&target].clone().into_iter().enumerate() {
+                        self.convert(register, wanted);
+                    }
+                    self.ir.ins().jump(self.blocks[&target], &[]);
+                }
+                Deferred::Exit { pc, status } => {
+                    (0..self.places.len()).for_each(|register| self.own(register));
+                    self.note_position(pc);
+                    self.give(status);
+                }
+            }
+        }
+        self.ir.seal_all_blocks();
+        self.ir.finalize();
+    }
+
+    fn convert(&mut self, register: usize, wanted: Place) {
+        match wanted.home {
+            Home::Memory => self.own(register),
+            Home::Borrowed if wanted.ty != self.places[register].ty => {
+                let value = self.read(register);
+                let value = self.untyped(value);
+                self.borrow(register, value);
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,262 @@
+//! Ints and Floats. Whatever would be an error fails a guard, and the interpreter then raises it.
+
+use super::Translator;
+use super::places::{BOOL, FLOAT, INT, NULL};
+use super::values::Loaded;
+use crate::jit::feedback::class;
+use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
+use cranelift_codegen::ir::types::{F64, I64};
+use cranelift_codegen::ir::{InstBuilder, MemFlags, Value as Ssa};
+use hhy_core::ops::Arithmetic;
+use hhy_format::Builtin;
+use hhy_format::code::{Op, Operand};
+
+/// Two operands, as one type.
+enum Pair {
+    Ints(Ssa, Ssa),
+    Floats(Ssa, Ssa),
+}
+
+/// Every whole Float of smaller size is an Int.
+const INT_BOUND: f64 = -(i64::MIN as f64);
+
+impl Translator<'_> {
+    /// The words of an operand that is no register.
+    fn immediate(&self, field: usize) -> Option<(u64, u64)> {
+        match self.instr.opcode().operands()[field] {
+            Operand::Small => Some((INT, i64::from(self.field(field) as i16) as u64)),
+            Operand::Constant => Some(self.request.constants[self.field(field)].0),
+            _ => None,
+        }
+    }
+
+    fn is_number_of(&self, field: usize, classes: u8) -> bool {
+        match self.immediate(field) {
+            Some((word, _)) => crate::jit::feedback::class_of(word) & classes != 0,
+            None => self.is_only(field, classes),
+        }
+    }
+
+    fn any_operand(&mut self, field: usize) -> Loaded {
+        match self.immediate(field) {
+            Some(words) => self.literal(words),
+            None => self.operand(field),
+        }
+    }
+
+    fn as_float(&mut self, field: usize) -> Ssa {
+        let value = self.any_operand(field);
+        match value.ty {
+            Some(FLOAT) => value.data,
+            Some(_) => self.ir.ins().fcvt_from_sint(F64, value.data),
+            None => {
+                let (int, float, done) = (self.ir.create_block(), self.is(value.word, FLOAT), self.ir.create_block());
+                let (result, bits) = (self.ir.append_block_param(done, F64), self.ir.ins().bitcast(F64, MemFlags::new(), value.data));
+                self.ir.ins().brif(float, done, &[bits.into()], int, &[]);
+                self.continue_in(int);
+                let is_int = self.is(value.word, INT);
+                self.guard(is_int);
+                let converted = self.ir.ins().fcvt_from_sint(F64, value.data);
+                self.ir.ins().jump(done, &[converted.into()]);
+                self.continue_in(done);
+                result
+            }
+        }
+    }
+
+    /// `None` unless both are numbers, and it is sure whether both are Ints.
+    fn pair(&mut self, fields: [usize; 2], wants_floats: bool) -> Option<Pair> {
+        let both = |this: &Self, classes| fields.iter().all(|&field| this.is_number_of(field, classes));
+        if both(self, class::INT) && !wants_floats {
+            return Some(Pair::Ints(self.any_operand(fields[0]).data, self.any_operand(fields[1]).data));
+        }
+        let has_float = wants_floats || fields.iter().any(|&field| self.is_number_of(field, class::FLOAT));
+        (has_float && both(self, class::INT | class::FLOAT)).then(|| Pair::Floats(self.as_float(fields[0]), self.as_float(fields[1])))
+    }
+
+    fn checked(&mut self, (result, has_overflowed): (Ssa, Ssa)) -> Ssa {
+        self.guard_not(has_overflowed);
+        result
+    }
+
+    /// Other divisors are rare, and one of them can overflow.
+    fn guard_positive(&mut self, divisor: Ssa) {
+        let is_positive = self.ir.ins().icmp_imm(IntCC::SignedGreaterThan, divisor, 0);
+        self.guard(is_positive);
+    }
+
+    pub(super) fn arithmetic(&mut self, op: Op) -> Option<()> {
+        let arithmetic = match op {
+            Op::Add | Op::AddInt | Op::AddConstant | Op::Sum => Arithmetic::Add,
+            Op::Subtract | Op::SubtractInt | Op::SubtractConstant => Arithmetic::Subtract,
+            Op::Multiply | Op::MultiplyInt | Op::MultiplyConstant => Arithmetic::Multiply,
+            Op::Divide | Op::DivideConstant => Arithmetic::Divide,
+            _ => Arithmetic::Remainder,
+        };
+        let fields = if op == Op::Sum { [0, 1] } else { [1, 2] };
+        let immediate = self.immediate(fields[1]).map(|words| words.1 as i64);
+        let (word, result) = match (self.pair(fields, arithmetic == Arithmetic::Divide)?, arithmetic) {
+            (Pair::Ints(left, right), Arithmetic::Remainder) => {
+                if immediate.is_none_or(|divisor| divisor <= 0) {
+                    self.guard_positive(right);
+                }
+                (INT, self.ir.ins().srem(left, right))
+            }
+            (Pair::Ints(left, right), _) => {
+                let outcome = match (arithmetic, immediate) {
+                    (Arithmetic::Multiply, _) => self.ir.ins().smul_overflow(left, right),
+                    // A step of known sign overflows if it goes the other way, and that test joins its branch.
+                    (_, Some(step)) => {
+                        let is_add = arithmetic == Arithmetic::Add;
+                        let result = if is_add { self.ir.ins().iadd(left, right) } else { self.ir.ins().isub(left, right) };
+                        let wrong_way = if is_add == (step > 0) { IntCC::SignedLessThan } else { IntCC::SignedGreaterThan };
+                        (result, self.ir.ins().icmp(wrong_way, result, left))
+                    }
+                    (Arithmetic::Add, _) => self.ir.ins().sadd_overflow(left, right),
+                    _ => self.ir.ins().ssub_overflow(left, right),
+                };
+                (INT, self.checked(outcome))
+            }
+            (Pair::Floats(left, right), Arithmetic::Add) => (FLOAT, self.ir.ins().fadd(left, right)),
+            (Pair::Floats(left, right), Arithmetic::Subtract) => (FLOAT, self.ir.ins().fsub(left, right)),
+            (Pair::Floats(left, right), Arithmetic::Multiply) => (FLOAT, self.ir.ins().fmul(left, right)),
+            (Pair::Floats(left, right), Arithmetic::Divide) => {
+                if immediate.is_none_or(|bits| bits << 1 == 0) {
+                    let zero = self.ir.ins().f64const(0.0);
+                    let is_nonzero = self.ir.ins().fcmp(FloatCC::OrderedNotEqual, right, zero);
+                    self.guard(is_nonzero);
+                }
+                (FLOAT, self.ir.ins().fdiv(left, right))
+            }
+            (Pair::Floats(..), Arithmetic::Remainder) => return None,
+        };
+        let result = self.typed(word, result);
+        self.forget_numbers();
+        self.define(result)
+    }
+
+    /// A guard has shown each operand to be a number, so one that is not read again needs no drop.
+    fn forget_numbers(&mut self) {
+        let step = self.analysis.steps[self.pc];
+        (step.reads - step.live_after(self.pc, &self.analysis.live)).iter().for_each(|register| self.forget(register));
+    }
+
+    fn compare(&mut self, pair: Pair, int: IntCC, float: FloatCC) -> Ssa {
+        match pair {
+            Pair::Ints(left, right) => self.ir.ins().icmp(int, left, right),
+            Pair::Floats(left, right) => self.ir.ins().fcmp(float, left, right),
+        }
+    }
+
+    pub(super) fn ordering(&mut self, op: Op) -> Option<()> {
+        let (int, float) = match op {
+            Op::JumpIfLess | Op::JumpIfLessConstant => (IntCC::SignedLessThan, FloatCC::LessThan),
+            Op::JumpIfLessEqual | Op::JumpIfLessEqualConstant => (IntCC::SignedLessThanOrEqual, FloatCC::LessThanOrEqual),
+            Op::JumpIfGreaterConstant => (IntCC::SignedGreaterThan, FloatCC::GreaterThan),
+            _ => (IntCC::SignedGreaterThanOrEqual, FloatCC::GreaterThanOrEqual),
+        };
+        let pair = self.pair([0, 1], false)?;
+        let holds = self.compare(pair, int, float);
+        self.forget_numbers();
+        self.branch(holds)
+    }
+
+    pub(super) fn equality(&mut self, op: Op) -> Option<()> {
+        let holds = if let Some(pair) = self.pair([0, 1], false) {
+            self.compare(pair, IntCC::Equal, FloatCC::Equal)
+        } else if op == Op::JumpIfEqual && [0, 1].map(|field| self.expected(field)) == [Some(BOOL); 2] {
+            let [left, right] = [0, 1].map(|field| self.operand(field).data);
+            self.ir.ins().icmp(IntCC::Equal, left, right)
+        } else {
+            self.short_text_equality(op)?
+        };
+        self.branch(holds)
+    }
+
+    pub(super) fn other_numeric(&mut self, op: Op) -> Option<()> {
+        let [a, b, c] = self.instr.fields();
+        let (word, result) = match op {
+            Op::RequireCount => return self.read_as(a, INT).map(drop),
+            Op::CheckRange => {
+                let (start, end) = (self.read_as(a, INT)?.data, self.read_as(b, INT)?.data);
+                let is_ordered = self.ir.ins().icmp(IntCC::SignedLessThanOrEqual, start, end);
+                self.guard(is_ordered);
+                return Some(());
+            }
+            Op::Div => {
+                let (dividend, divisor) = (self.read_as(b, INT)?.data, self.read_as(c, INT)?.data);
+                self.guard_positive(divisor);
+                (INT, self.ir.ins().sdiv(dividend, divisor))
+            }
+            Op::Extreme => self.extreme()?,
+            _ => match self.operand(1) {
+                Loaded { ty: Some(FLOAT), data, .. } => (FLOAT, self.ir.ins().fneg(data)),
+                Loaded { ty: Some(INT), data, .. } => {
+                    let is_smallest = self.is(data, i64::MIN as u64);
+                    self.guard_not(is_smallest);
+                    (INT, self.ir.ins().ineg(data))
+                }
+                _ => return None,
+            },
+        };
+        let result = self.typed(word, result);
+        self.define(result)
+    }
+
+    /// The best so far is null, or of the item's type.
+    fn extreme(&mut self) -> Option<(u64, Ssa)> {
+        let word = self.expected(1).filter(|&word| word == INT || word == FLOAT)?;
+        let (item, best) = (self.operand(1).data, self.read(self.field(0)));
+        let (is_first, is_alike) = (self.is(best.word, NULL), self.is(best.word, word));
+        let is_expected = self.ir.ins().bor(is_first, is_alike);
+        self.guard(is_expected);
+        let best = self.untyped(best).data;
+        let best = if word == FLOAT { self.ir.ins().bitcast(F64, MemFlags::new(), best) } else { best };
+        let [smaller, larger] = if self.field(2) != 0 { [best, item] } else { [item, best] };
+        let pair = if word == FLOAT { Pair::Floats(smaller, larger) } else { Pair::Ints(smaller, larger) };
+        let is_better = self.compare(pair, IntCC::SignedLessThan, FloatCC::LessThan);
+        let wins = self.ir.ins().bor(is_first, is_better);
+        self.forget(self.field(0));
+        Some((word, self.ir.ins().select(wins, item, best)))
+    }
+
+    pub(super) fn numeric_builtin(&mut self) -> Option<()> {
+        use Builtin::{Abs, Ceil, Floor, Sqrt, ToFloat, ToInt};
+        let builtin = self.request.program.callables()[self.field(2)];
+        let (word, result) = match (builtin, self.expected(1)) {
+            (ToFloat, _) if self.is_only(1, class::INT | class::FLOAT) => (FLOAT, self.as_float(1)),
+            (Sqrt, _) if self.is_only(1, class::INT | class::FLOAT) => {
+                let (number, zero) = (self.as_float(1), self.ir.ins().f64const(0.0));
+                let is_negative = self.ir.ins().fcmp(FloatCC::LessThan, number, zero);
+                self.guard_not(is_negative);
+                (FLOAT, self.ir.ins().sqrt(number))
+            }
+            (Floor | Ceil | ToInt, Some(INT)) => (INT, self.operand(1).data),
+            (Abs, Some(FLOAT)) => {
+                let number = self.operand(1).data;
+                (FLOAT, self.ir.ins().fabs(number))
+            }
+            (Abs, Some(INT)) => {
+                let number = self.operand(1).data;
+                let is_smallest = self.is(number, i64::MIN as u64);
+                self.guard_not(is_smallest);
+                (INT, self.ir.ins().iabs(number))
+            }
+            (Floor | Ceil | ToInt, Some(FLOAT)) => {
+                let number = self.operand(1).data;
+                let (size, bound) = (self.ir.ins().fabs(number), self.ir.ins().f64const(INT_BOUND));
+                let fits = self.ir.ins().fcmp(FloatCC::LessThan, size, bound);
+                self.guard(fits);
+                let whole = match builtin {
+                    Floor => self.ir.ins().floor(number),
+                    Ceil => self.ir.ins().ceil(number),
+                    _ => number,
+                };
+                (INT, self.ir.ins().fcvt_to_sint_sat(I64, whole))
+            }
+            _ => return None,
+        };
+        let result = self.typed(word, result);
+        self.define(result)
+    }
+}

@@ -1,0 +1,60 @@
+//! What the translator knows of each register at a point in the code.
+//!
+//! A register's memory always holds some valid value. Native code keeps the real one elsewhere where it can.
+
+use hhy_core::value::tag;
+
+/// A value's first word, where that is known. It then gives the type, and a Map's layout too.
+pub type Type = Option<u64>;
+
+pub const NULL: u64 = tag::NULL as u64;
+pub const BOOL: u64 = tag::BOOL as u64;
+pub const INT: u64 = tag::INT as u64;
+pub const FLOAT: u64 = tag::FLOAT as u64;
+pub const LIST: u64 = tag::LIST as u64;
+
+pub fn may_be_counted(ty: Type) -> bool {
+    ty.is_none_or(|word| word as u8 & tag::HEAP != 0)
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Home {
+    /// Nothing will read it, and its memory needs no drop.
+    Junk,
+    /// In variables and in memory. It is not counted.
+    Both,
+    /// In variables only, with no count of its own. Whatever holds it does so until something is next freed or changed.
+    Borrowed,
+    /// In memory only, with a count. Its type may be counted.
+    Memory,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Place {
+    pub ty: Type,
+    pub home: Home,
+}
+
+impl Place {
+    pub const JUNK: Place = Place { ty: None, home: Home::Junk };
+    pub const UNKNOWN: Place = Place { ty: None, home: Home::Memory };
+
+    /// The same place where only what `is_live` matters.
+    pub fn pruned(self, is_live: bool) -> Place {
+        match (self.home, is_live) {
+            (Home::Both | Home::Borrowed, false) => Place::JUNK,
+            (Home::Junk, true) => Place::UNKNOWN,
+            _ => self,
+        }
+    }
+
+    /// The best place that both can be brought to.
+    pub fn join(self, other: Place) -> Place {
+        let ty = self.ty.filter(|_| self.ty == other.ty);
+        match (self.home, other.home) {
+            _ if self == other => self,
+            (Home::Both | Home::Borrowed, Home::Both | Home::Borrowed) => Place { ty, home: Home::Borrowed },
+            _ => Place { ty, home: Home::Memory },
+        }
+    }
+}

@@ -1,0 +1,108 @@
+//! Constants, registers, globals and captured variables.
+
+use super::Translator;
+use super::places::{BOOL, FLOAT, Home, INT};
+use super::values::{Address, Loaded, VALUE_BYTES};
+use crate::jit::feedback::class;
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::I8;
+use cranelift_codegen::ir::{InstBuilder, MemFlags};
+use hhy_core::Cell;
+use hhy_core::value::{Closure, tag};
+use hhy_format::code::Op;
+
+impl Translator<'_> {
+    pub(super) fn literal(&mut self, (word, data): (u64, u64)) -> Loaded {
+        let data = if word == FLOAT { self.ir.ins().f64const(f64::from_bits(data)) } else { self.int(data as i64) };
+        self.typed(word, data)
+    }
+
+    pub(super) fn constant(&mut self, index: usize) -> Loaded {
+        self.literal(self.request.constants[index].0)
+    }
+
+    pub(super) fn transfer(&mut self, op: Op) -> Option<()> {
+        let (source, wide) = (self.field(1), self.instr.wide());
+        let value = match op {
+            Op::LoadNull => self.null(),
+            Op::LoadBool => self.literal((BOOL, source as u64)),
+            Op::LoadInt => self.literal((INT, i64::from(wide as i32) as u64)),
+            Op::LoadFunction => self.literal((tag::FUNCTION.into(), wide as u64)),
+            Op::LoadConstant => self.constant(wide),
+            _ => self.stored_operand(1),
+        };
+        if op == Op::Move && source != self.field(0) {
+            let is_owned = self.places[source].home == Home::Memory;
+            self.evict(source);
+            if is_owned {
+                self.define_owned(0, value);
+                return Some(());
+            }
+        }
+        self.define(value)
+    }
+
+    /// An operand that is only passed on. It is worth a guard if that shows it to be a number.
+    pub(super) fn stored_operand(&mut self, field: usize) -> Loaded {
+        if self.is_only(field, class::INT | class::FLOAT) { self.operand(field) } else { self.read(self.field(field)) }
+    }
+
+    /// Such an operand, with a count of its own.
+    pub(super) fn take_operand(&mut self, field: usize) -> Loaded {
+        self.stored_operand(field);
+        self.take(self.field(field), self.is_last(field))
+    }
+
+    pub(super) fn global(&mut self, op: Op) -> Option<()> {
+        let global = self.instr.wide();
+        let address = (self.int(self.request.addresses.globals + global * VALUE_BYTES as usize), 0);
+        let value = match op {
+            Op::GetGlobal => {
+                let value = self.load_result(address);
+                return self.define(value);
+            }
+            _ if self.request.frozen.get(global) == Some(&true) => return None,
+            Op::SetGlobal => self.take_operand(0),
+            _ => self.null(),
+        };
+        self.replace(address, value, false);
+        Some(())
+    }
+
+    fn capture(&mut self) -> Option<Address> {
+        let (closure, position) = (self.read_as(self.field(1), tag::CLOSURE.into())?.data, self.field(2));
+        let len = self.load_u32((closure, Closure::LEN_OFFSET));
+        let exists = self.ir.ins().icmp_imm(IntCC::UnsignedGreaterThan, len, position as i64);
+        self.guard(exists);
+        Some((closure, Closure::CAPTURES_OFFSET + position as i32 * VALUE_BYTES))
+    }
+
+    pub(super) fn captured(&mut self, op: Op) -> Option<()> {
+        let cell = match op {
+            Op::GetCapture => {
+                let address = self.capture()?;
+                let value = self.load_result(address);
+                return self.define(value);
+            }
+            Op::GetOuter | Op::SetOuter => {
+                let (closure, offset) = self.capture()?;
+                self.guard_word((closure, offset), tag::CELL.into());
+                self.load((closure, offset + 8))
+            }
+            _ => self.read_as(self.field(usize::from(op == Op::GetCell)), tag::CELL.into())?.data,
+        };
+        if matches!(op, Op::GetCell | Op::GetOuter) {
+            let value = self.load_result((cell, Cell::CONTENT_OFFSET));
+            return self.define(value);
+        }
+        let is_frozen = self.ir.ins().load(I8, MemFlags::trusted(), cell, Cell::FROZEN_OFFSET);
+        self.guard_not(is_frozen);
+        let value = match op {
+            Op::ReleaseCell => self.null(),
+            _ => self.take_operand(usize::from(op == Op::SetCell)),
+        };
+        self.replace((cell, Cell::CONTENT_OFFSET), value, false);
+        self.finish_with(None);
+        Some(())
+    }
+}
