@@ -35,7 +35,8 @@ pub enum Status {
 
 /// Runs a function whose arguments are in place, until it ends or needs [`supervise`]. The last argument is null,
 /// except to resume the interpreter.
-pub type Entry = unsafe extern "C" fn(*mut Value, *mut Frame, &Machine, &FunctionState, *const Instr) -> Status;
+pub type Entry =
+    unsafe extern "C" fn(*mut Value, *mut Frame, &Machine, &FunctionState, *const Instr) -> Status;
 
 /// # Safety
 /// The frame invariant holds, or with a null `resume`, all of it but the room that this checks for.
@@ -64,7 +65,13 @@ pub unsafe extern "C" fn interpret(
 }
 
 /// The entry of a function that has two parameters of one name.
-pub unsafe extern "C" fn refuse(_: *mut Value, frame: *mut Frame, machine: &Machine, state: &FunctionState, _: *const Instr) -> Status {
+pub unsafe extern "C" fn refuse(
+    _: *mut Value,
+    frame: *mut Frame,
+    machine: &Machine,
+    state: &FunctionState,
+    _: *const Instr,
+) -> Status {
     let message = state.constants.first().and_then(|slot| slot.value.as_str()).unwrap_or_default();
     // SAFETY: script code is making this call.
     let fault = unsafe { too_deep(machine, frame) }.unwrap_or_else(|| Fault::new(Code::Check, message));
@@ -76,7 +83,8 @@ pub unsafe extern "C" fn refuse(_: *mut Value, frame: *mut Frame, machine: &Mach
 /// Script code is running.
 unsafe fn too_deep(machine: &Machine, frame: *mut Frame) -> Option<Fault> {
     // SAFETY: the caller's promise.
-    (frame > machine.frame_limit.get()).then(|| recursion_limit(unsafe { &machine.context().settings.limits }))
+    (frame > machine.frame_limit.get())
+        .then(|| recursion_limit(unsafe { &machine.context().settings.limits }))
 }
 
 /// Takes a call that stopped with `status` to its end: finds handlers, and moves between the loops and native code.
@@ -85,7 +93,13 @@ unsafe fn too_deep(machine: &Machine, frame: *mut Frame) -> Option<Fault> {
 /// The other arguments are those of the [`Entry`] that gave `status`.
 #[cold]
 #[inline(never)]
-pub unsafe fn supervise(registers: *mut Value, frame: *mut Frame, machine: &Machine, state: &FunctionState, mut status: Status) -> Status {
+pub unsafe fn supervise(
+    registers: *mut Value,
+    frame: *mut Frame,
+    machine: &Machine,
+    state: &FunctionState,
+    mut status: Status,
+) -> Status {
     let mut this = Activation::at_start(machine, registers, frame, state);
     // Inlined calls could pass the limit here, and only the watchful loop sees where they begin.
     let is_near_limit = frame.wrapping_add(state.inline_depth) > machine.frame_limit.get();
@@ -186,7 +200,8 @@ impl Activation<'_> {
     unsafe fn begin(&self) -> Status {
         // SAFETY: the frame is used only once it is known to be within the limit.
         unsafe {
-            let refusal = too_deep(self.machine, self.frame).or_else(|| (!self.has_stack()).then(stack::overflow));
+            let refusal =
+                too_deep(self.machine, self.frame).or_else(|| (!self.has_stack()).then(stack::overflow));
             let status = if refusal.is_some() { Status::Refused } else { Status::Failed };
             let Some(fault) = refusal.or_else(|| self.machine.context().tick().err()) else {
                 (*self.frame).pc = self.pc;

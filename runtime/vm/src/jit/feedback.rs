@@ -70,7 +70,8 @@ impl Seen {
         let word = value.words().0;
         // The other words hold a length or an offset.
         let is_a_type = matches!(value.tag(), tag::NULL..=tag::PERCENT | tag::FUNCTION | tag::LIST..=tag::RECORD | tag::RANGE..=tag::NATIVE);
-        let not_ascii = if value.as_text().is_some_and(|text| !text.is_known_ascii()) { class::NOT_ASCII } else { 0 };
+        let not_ascii =
+            if value.as_text().is_some_and(|text| !text.is_known_ascii()) { class::NOT_ASCII } else { 0 };
         Seen {
             word: if is_a_type { Sole::Only(word) } else { Sole::Several },
             function: value.function_index().map_or(Sole::Several, |index| Sole::Only(index.into())),
@@ -116,8 +117,15 @@ pub struct Note {
 impl Note {
     pub fn of_operands(instr: &Instr, registers: &[Value]) -> Note {
         let (operands, fields) = (instr.opcode().operands(), instr.fields());
-        let is_register = |operand| matches!(operand, Operand::Read | Operand::Write | Operand::Change | Operand::Iterator | Operand::Window);
-        let seen = |field: usize| if is_register(operands[field]) { Seen::of(&registers[fields[field]]) } else { Seen::default() };
+        let is_register = |operand| {
+            matches!(
+                operand,
+                Operand::Read | Operand::Write | Operand::Change | Operand::Iterator | Operand::Window
+            )
+        };
+        let seen = |field: usize| {
+            if is_register(operands[field]) { Seen::of(&registers[fields[field]]) } else { Seen::default() }
+        };
         Note { operands: std::array::from_fn(seen), ..Note::default() }
     }
 
@@ -150,7 +158,10 @@ pub struct Feedback {
 impl Feedback {
     pub fn add(&mut self, pc: u32, new: &Note) {
         let note = self.notes.entry(pc).or_default();
-        let (operands, result) = (std::array::from_fn(|field| note.operands[field].join(new.operands[field])), note.result.join(new.result));
+        let (operands, result) = (
+            std::array::from_fn(|field| note.operands[field].join(new.operands[field])),
+            note.result.join(new.result),
+        );
         note.has_widened |= operands != note.operands || result != note.result;
         (note.operands, note.result) = (operands, result);
     }

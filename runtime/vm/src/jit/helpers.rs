@@ -47,7 +47,13 @@ pub fn step_for(op: Op) -> usize {
 }
 
 /// Sees a call through that did not simply return.
-pub unsafe extern "C" fn finish_call(registers: *mut Value, frame: *mut Frame, machine: &Machine, state: &FunctionState, status: Status) -> u8 {
+pub unsafe extern "C" fn finish_call(
+    registers: *mut Value,
+    frame: *mut Frame,
+    machine: &Machine,
+    state: &FunctionState,
+    status: Status,
+) -> u8 {
     // SAFETY: these are the arguments and status of the callee's entry.
     let status = unsafe { supervise(registers, frame, machine, state, status) };
     if status == Status::Done {

@@ -120,7 +120,9 @@ impl Tier {
     fn install(&mut self, this: &Activation) {
         let Some(request) = self.pending.take_if(|request| request.result.get().is_some()) else { return };
         let compiled = request.result.get().and_then(Option::as_ref);
-        let Some((mapping, dead)) = compiled.and_then(|compiled| Some((worker::map(&compiled.code)?, compiled.dead))) else {
+        let Some((mapping, dead)) =
+            compiled.and_then(|compiled| Some((worker::map(&compiled.code)?, compiled.dead)))
+        else {
             self.compilations = MAX_COMPILATIONS;
             return;
         };
@@ -190,7 +192,9 @@ pub unsafe fn after_leaving(this: &Activation, entered: u32) -> Advice {
         }
         let point = tier.points.entry(entered).or_default();
         point.heat += 1;
-        if point.heat > this.machine.jit.thresholds().exits << point.compilations.min(20) >> 1 && tier.can_compile() {
+        if point.heat > this.machine.jit.thresholds().exits << point.compilations.min(20) >> 1
+            && tier.can_compile()
+        {
             tier.submit(this, entered);
         }
         // Even while a compilation is under way, the next one should know of this.
@@ -211,7 +215,8 @@ pub unsafe fn step_and_note(this: &mut Activation) -> Step {
     let before = *this;
     // SAFETY: the caller's promise. The registers are borrowed only between steps.
     unsafe {
-        let (instr, pc, registers) = (before.instr(), before.index() as u32, || before.window(0, before.state.registers));
+        let (instr, pc, registers) =
+            (before.instr(), before.index() as u32, || before.window(0, before.state.registers));
         let operands = feedback::Note::of_operands(instr, registers());
         let step = this.step();
         let note = operands.with_result(instr, registers(), step);

@@ -2,11 +2,11 @@
 
 use super::request::{Compiled, Request};
 use super::translate;
+use cranelift_codegen::Context;
 use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::ir::Function;
 use cranelift_codegen::isa::OwnedTargetIsa;
 use cranelift_codegen::settings::{self, Configurable};
-use cranelift_codegen::Context;
 use std::sync::mpsc::{Sender, channel};
 use std::sync::{Arc, OnceLock};
 
@@ -62,7 +62,8 @@ impl Compiler {
     }
 
     fn compile(&mut self, request: &Request) -> Option<Compiled> {
-        let (function, dead) = translate::translate(request, self.isa.default_call_conv(), self.preserving_stub)?;
+        let (function, dead) =
+            translate::translate(request, self.isa.default_call_conv(), self.preserving_stub)?;
         Some(Compiled { code: self.emit(function)?, dead })
     }
 

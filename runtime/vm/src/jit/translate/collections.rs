@@ -56,7 +56,9 @@ impl Translator<'_> {
         let data = match kind & ITEM_TYPE {
             0 => return self.load_result((base, offset)),
             BOOL => self.ir.ins().uload8(I64, MemFlags::trusted(), base, offset),
-            item => self.ir.ins().load(if item == FLOAT { F64 } else { I64 }, MemFlags::trusted(), base, offset),
+            item => {
+                self.ir.ins().load(if item == FLOAT { F64 } else { I64 }, MemFlags::trusted(), base, offset)
+            }
         };
         self.typed(kind & ITEM_TYPE, data)
     }
@@ -92,7 +94,8 @@ impl Translator<'_> {
     }
 
     fn register_address(&mut self, register: usize) -> Ssa {
-        self.ir.ins().iadd_imm(self.registers, i64::from(self.address_of(register).1))
+        let (base, offset) = self.address_of(register);
+        self.ir.ins().iadd_imm(base, i64::from(offset))
     }
 
     /// `Append` and `SetAt`. What needs a copy, growth or another kind of List is done by the List itself.
@@ -121,7 +124,10 @@ impl Translator<'_> {
         }
         self.unless(is_unique, slow);
         let slot = position.unwrap_or_else(|| {
-            let (len, capacity) = (self.load_u32((list.data, List::LEN_OFFSET)), self.load_u32((list.data, List::CAPACITY_OFFSET)));
+            let (len, capacity) = (
+                self.load_u32((list.data, List::LEN_OFFSET)),
+                self.load_u32((list.data, List::CAPACITY_OFFSET)),
+            );
             let has_room = self.ir.ins().icmp(IntCC::UnsignedLessThan, len, capacity);
             self.unless(has_room, slow);
             let longer = self.ir.ins().iadd_imm(len, 1);
@@ -139,8 +145,13 @@ impl Translator<'_> {
         self.continue_in(slow);
         let (item, register) = (self.untyped(item), self.register_address(target));
         match position {
-            Some(position) => self.call_preserving(helpers::set_item as *const () as usize, &[register, item.word, item.data, position]),
-            None => self.call_preserving(helpers::push as *const () as usize, &[register, item.word, item.data]),
+            Some(position) => self.call_preserving(
+                helpers::set_item as *const () as usize,
+                &[register, item.word, item.data, position],
+            ),
+            None => {
+                self.call_preserving(helpers::push as *const () as usize, &[register, item.word, item.data])
+            }
         }
         self.fall_into(done);
         // Only an empty boxed List can turn into another kind, given an item that fits its own.
@@ -167,7 +178,8 @@ impl Translator<'_> {
             return self.branch(exists);
         }
         self.own_counted();
-        let (done, is_boxed, is_unique) = (self.ir.create_block(), self.is(list.word, LIST), self.is_unique(list.data));
+        let (done, is_boxed, is_unique) =
+            (self.ir.create_block(), self.is(list.word, LIST), self.is_unique(list.data));
         [exists, is_boxed, is_unique].into_iter().for_each(|holds| self.unless(holds, done));
         let (address, null) = (self.item_address(LIST, list.data, position), self.null());
         self.replace(address, null, false);
@@ -177,7 +189,8 @@ impl Translator<'_> {
 
     /// The layout that an operand has, and the offset in it of the member that a constant names.
     fn member(&self, object: usize, name: usize) -> Option<(u64, Option<i32>)> {
-        let (word, (name_word, name_data)) = (self.expected(object)?, self.request.constants[self.field(name)].0);
+        let (word, (name_word, name_data)) =
+            (self.expected(object)?, self.request.constants[self.field(name)].0);
         // SAFETY: feedback takes its words from values, and layouts and constants are immortal and not counted.
         let (shape, name) = unsafe { (Shape::of_word(word)?, Value::from_words(name_word, name_data)) };
         let position = name.as_text().and_then(|name: &Text| shape.position(name));
@@ -214,7 +227,11 @@ impl Translator<'_> {
 
     /// A block from the thread's pool, with a count of one.
     fn allocate(&mut self, size: usize) -> Ssa {
-        let (empty, done, list) = (self.ir.create_block(), self.ir.create_block(), (self.int(self.request.addresses.free_lists + size), 0));
+        let (empty, done, list) = (
+            self.ir.create_block(),
+            self.ir.create_block(),
+            (self.int(self.request.addresses.free_lists + size), 0),
+        );
         let block = self.ir.append_block_param(done, I64);
         let first = if size <= pool::MAX_SMALL { self.load(list) } else { self.int(0) };
         self.unless(first, empty);
@@ -223,7 +240,9 @@ impl Translator<'_> {
         self.ir.ins().jump(done, &[first.into()]);
         self.continue_in(empty);
         let size = self.int(size);
-        let carved = self.call_helper(helpers::allocate as *const () as usize, &[size], Some(I64)).expect("it has a result");
+        let carved = self
+            .call_helper(helpers::allocate as *const () as usize, &[size], Some(I64))
+            .expect("it has a result");
         self.ir.ins().jump(done, &[carved.into()]);
         self.continue_in(done);
         let one = self.int(1);
@@ -244,16 +263,24 @@ impl Translator<'_> {
     }
 
     pub(super) fn make_list(&mut self) -> Option<()> {
-        let ([window, len, _], kind) = (self.instr.fields(), self.note.result.word().filter(|&word| is_list(word))?);
+        let ([window, len, _], kind) =
+            (self.instr.fields(), self.note.result.word().filter(|&word| is_list(word))?);
         if kind != LIST {
-            (window..window + len).try_for_each(|register| self.read_as(register, kind & ITEM_TYPE).map(drop))?;
+            (window..window + len)
+                .try_for_each(|register| self.read_as(register, kind & ITEM_TYPE).map(drop))?;
         }
-        let block = self.allocate(List::ITEMS_OFFSET as usize + (len * item_bytes(kind) as usize).next_multiple_of(pool::GRAIN));
+        let block = self.allocate(
+            List::ITEMS_OFFSET as usize + (len * item_bytes(kind) as usize).next_multiple_of(pool::GRAIN),
+        );
         let len_and_capacity = self.int(len << 32 | len);
         self.store(len_and_capacity, (block, List::LEN_OFFSET));
         for position in 0..len {
             let item = self.take(window + position, true);
-            self.write_item(kind, (block, List::ITEMS_OFFSET + position as i32 * item_bytes(kind) as i32), item);
+            self.write_item(
+                kind,
+                (block, List::ITEMS_OFFSET + position as i32 * item_bytes(kind) as i32),
+                item,
+            );
         }
         let list = self.typed(kind, block);
         self.define_owned(0, list);
@@ -266,7 +293,11 @@ impl Translator<'_> {
         (is_clear && matches!(IterMode::ALL[mode], IterMode::For | IterMode::Collection)).then_some(())?;
         let list = self.any_list(1)?;
         if source != iterator {
-            if self.is_last(1) && self.evict(source).is_some() { self.define_owned(0, list) } else { self.define(list)? }
+            if self.is_last(1) && self.evict(source).is_some() {
+                self.define_owned(0, list)
+            } else {
+                self.define(list)?
+            }
         }
         let start = self.literal((INT, 0));
         self.borrow(iterator + 1, start);
@@ -275,17 +306,27 @@ impl Translator<'_> {
 
     pub(super) fn next_item(&mut self) -> Option<()> {
         let [iterator, target, _] = self.instr.fields();
-        let kind = self.expected(0).filter(|&word| (word == INT || is_list(word)) && target != iterator && target != iterator + 1)?;
+        let kind = self
+            .expected(0)
+            .filter(|&word| (word == INT || is_list(word)) && target != iterator && target != iterator + 1)?;
         let source = if kind == INT { self.operand(0) } else { self.any_list(0)? }.data;
         let position = self.read_as(iterator + 1, INT)?.data;
         self.poll();
-        let has_item = if kind == INT { self.ir.ins().icmp(IntCC::SignedLessThan, position, source) } else { self.is_within(source, position) };
+        let has_item = if kind == INT {
+            self.ir.ins().icmp(IntCC::SignedLessThan, position, source)
+        } else {
+            self.is_within(source, position)
+        };
         let (at_end, places) = (self.ir.create_block(), self.places.clone());
         self.unless(has_item, at_end);
 
         self.operand(0);
-        let item = if kind == INT { self.typed(INT, position) } else { self.load_item(kind, source, position) };
-        let gives_away = kind == LIST && may_be_counted(item.ty) && !self.seen(0).was_shared && self.places[iterator].home == Home::Memory;
+        let item =
+            if kind == INT { self.typed(INT, position) } else { self.load_item(kind, source, position) };
+        let gives_away = kind == LIST
+            && may_be_counted(item.ty)
+            && !self.seen(0).was_shared
+            && self.places[iterator].home == Home::Memory;
         if gives_away {
             self.own_counted();
             let is_unique = self.is_unique(source);
@@ -296,7 +337,11 @@ impl Translator<'_> {
         let next = self.ir.ins().iadd_imm(position, 1);
         let next = self.typed(INT, next);
         self.borrow(iterator + 1, next);
-        if gives_away { self.define_owned(1, item) } else { self.finish_with(Some((1, item))) }
+        if gives_away {
+            self.define_owned(1, item)
+        } else {
+            self.finish_with(Some((1, item)))
+        }
         self.jump(self.target());
 
         self.continue_in(at_end);

@@ -20,7 +20,11 @@ impl Translator<'_> {
         if self.pc == 0 {
             self.check_room();
         }
-        dead.iter().filter(|&register| register > self.request.function.record.parameters.get() || self.request.start != 0).for_each(|register| self.places[register] = Place::JUNK);
+        dead.iter()
+            .filter(|&register| {
+                register > self.request.function.record.parameters.get() || self.request.start != 0
+            })
+            .for_each(|register| self.places[register] = Place::JUNK);
         let (live, seen) = (self.analysis.live[self.pc], &self.request.feedback.entries[&self.request.start]);
         // Only a closure's register 0 is counted, and one function is always or never a closure.
         if !live.contains(0) && seen[0].classes & class::OTHER_COUNTED == 0 {
@@ -35,8 +39,12 @@ impl Translator<'_> {
     }
 
     fn check_room(&mut self) {
-        let (record, addresses, unready) = (self.request.function.record, &self.request.addresses, self.cold_block());
-        let deepest = self.ir.ins().iadd_imm(self.frame, (usize::from(record.inline_depth) * size_of::<Frame>()) as i64);
+        let (record, addresses, unready) =
+            (self.request.function.record, &self.request.addresses, self.cold_block());
+        let deepest = self
+            .ir
+            .ins()
+            .iadd_imm(self.frame, (usize::from(record.inline_depth) * size_of::<Frame>()) as i64);
         let limit = self.int(addresses.frame_limit);
         let limit = self.load((limit, 0));
         let is_too_deep = self.ir.ins().icmp(IntCC::UnsignedGreaterThan, deepest, limit);
@@ -83,7 +91,11 @@ impl Translator<'_> {
     pub(super) fn branch(&mut self, holds: Ssa) -> Option<()> {
         self.finish_with(None);
         let edge = self.edge(self.target());
-        if self.instr.x & bit::NEGATE == 0 { self.when(holds, edge) } else { self.unless(holds, edge) }
+        if self.instr.x & bit::NEGATE == 0 {
+            self.when(holds, edge)
+        } else {
+            self.unless(holds, edge)
+        }
         Some(())
     }
 
@@ -100,7 +112,8 @@ impl Translator<'_> {
                 let (counter, end) = (self.read_as(a, INT)?, self.read_as(b, INT)?);
                 self.poll();
                 let next = self.ir.ins().iadd_imm(counter.data, 1);
-                let (goes_on, next) = (self.ir.ins().icmp(IntCC::SignedLessThan, next, end.data), self.typed(INT, next));
+                let (goes_on, next) =
+                    (self.ir.ins().icmp(IntCC::SignedLessThan, next, end.data), self.typed(INT, next));
                 self.borrow(a, next);
                 let edge = self.edge(self.target());
                 self.when(goes_on, edge);
@@ -109,7 +122,8 @@ impl Translator<'_> {
                 let result = self.take(a, true);
                 for register in (0..self.places.len()).rev() {
                     let is_counted = self.places[register].home == Home::Memory;
-                    let old = if register == 0 { is_counted.then(|| self.read(0)) } else { self.evict(register) };
+                    let old =
+                        if register == 0 { is_counted.then(|| self.read(0)) } else { self.evict(register) };
                     old.into_iter().for_each(|old| self.release(old, true));
                 }
                 self.store_value(result, self.address_of(0));
@@ -124,7 +138,11 @@ impl Translator<'_> {
                 let value = self.operand(0);
                 let value = self.untyped(value);
                 let (is_bool, is_same) = (self.is(value.word, BOOL), self.is(value.data, b as u64));
-                let holds = if self.places[a].ty == Some(BOOL) { is_same } else { self.ir.ins().band(is_bool, is_same) };
+                let holds = if self.places[a].ty == Some(BOOL) {
+                    is_same
+                } else {
+                    self.ir.ins().band(is_bool, is_same)
+                };
                 return self.branch(holds);
             }
             Op::JumpIfNull | Op::JumpIfUndeclared => {

@@ -17,7 +17,9 @@ use super::request::Request;
 use super::{Mode, RegisterSet};
 use crate::interpret::Status;
 use cranelift_codegen::ir::types::{I8, I64};
-use cranelift_codegen::ir::{AbiParam, Block, Function, InstBuilder, SigRef, Signature, UserFuncName, Value as Ssa};
+use cranelift_codegen::ir::{
+    AbiParam, Block, Function, InstBuilder, SigRef, Signature, UserFuncName, Value as Ssa,
+};
 use cranelift_codegen::isa::CallConv;
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Variable};
 use hhy_format::code::{FlowStep, Instr, Op, live_before};
@@ -70,16 +72,28 @@ struct Translator<'a> {
     preserving_stub: usize,
 }
 
-fn signature(call_conv: CallConv, parameters: usize, result: Option<cranelift_codegen::ir::Type>) -> Signature {
-    Signature { params: vec![AbiParam::new(I64); parameters], returns: result.map(AbiParam::new).into_iter().collect(), call_conv }
+fn signature(
+    call_conv: CallConv,
+    parameters: usize,
+    result: Option<cranelift_codegen::ir::Type>,
+) -> Signature {
+    Signature {
+        params: vec![AbiParam::new(I64); parameters],
+        returns: result.map(AbiParam::new).into_iter().collect(),
+        call_conv,
+    }
 }
 
 /// A function that calls its first argument with the rest, and leaves every machine register as it was.
 pub fn preserving_stub(call_conv: CallConv) -> Function {
-    let mut function = Function::with_name_signature(UserFuncName::default(), signature(CallConv::PreserveAll, STUB_PARAMETERS, None));
+    let mut function = Function::with_name_signature(
+        UserFuncName::default(),
+        signature(CallConv::PreserveAll, STUB_PARAMETERS, None),
+    );
     let mut context = FunctionBuilderContext::new();
     let mut ir = FunctionBuilder::new(&mut function, &mut context);
-    let (entry, callee) = (ir.create_block(), ir.import_signature(signature(call_conv, STUB_PARAMETERS - 1, None)));
+    let (entry, callee) =
+        (ir.create_block(), ir.import_signature(signature(call_conv, STUB_PARAMETERS - 1, None)));
     ir.append_block_params_for_function_params(entry);
     ir.switch_to_block(entry);
     let parameters = ir.block_params(entry).to_vec();
@@ -100,9 +114,17 @@ impl Analysis {
                 Op::CallFunction => request.program.image().functions[instr.wide()].parameters.get(),
                 _ => request.constants[instr.b.get()].1.map_or(0, |shape| shape.keys().len()),
             };
-            let handler = function.handlers.iter().find(|it| (it.start.get()..it.end.get()).contains(&pc) && instr.opcode().can_fail());
+            let handler = function
+                .handlers
+                .iter()
+                .find(|it| (it.start.get()..it.end.get()).contains(&pc) && instr.opcode().can_fail());
             let handler = handler.map(|handler| (handler.target.get() as u32, handler.register.get() as u16));
-            FlowStep::of(instr, instr.window_len(arity), instr.target(pc).map(|target| target as u32), handler)
+            FlowStep::of(
+                instr,
+                instr.window_len(arity),
+                instr.target(pc).map(|target| target as u32),
+                handler,
+            )
         };
         let steps: Vec<_> = function.code.iter().enumerate().map(step).collect();
         let (mut live, mut is_target) = (Vec::new(), vec![false; steps.len()]);
@@ -113,12 +135,18 @@ impl Analysis {
 }
 
 /// The function, and the registers that are dead where it starts.
-pub fn translate(request: &Request, call_conv: CallConv, preserving_stub: usize) -> Option<(Function, RegisterSet)> {
-    let (analysis, mut targets, mut context) = (Analysis::of(request)?, BTreeMap::new(), FunctionBuilderContext::new());
+pub fn translate(
+    request: &Request,
+    call_conv: CallConv,
+    preserving_stub: usize,
+) -> Option<(Function, RegisterSet)> {
+    let (analysis, mut targets, mut context) =
+        (Analysis::of(request)?, BTreeMap::new(), FunctionBuilderContext::new());
     let count = request.function.record.registers.get();
     let dead = RegisterSet::range(1..count) - analysis.live[request.start as usize];
     for _ in 0..MAX_ROUNDS {
-        let mut function = Function::with_name_signature(UserFuncName::default(), signature(call_conv, 2, Some(I8)));
+        let mut function =
+            Function::with_name_signature(UserFuncName::default(), signature(call_conv, 2, Some(I8)));
         let mut ir = FunctionBuilder::new(&mut function, &mut context);
         let entry = ir.create_block();
         ir.append_block_params_for_function_params(entry);
@@ -135,7 +163,9 @@ pub fn translate(request: &Request, call_conv: CallConv, preserving_stub: usize)
             instr: &request.function.code[request.start as usize],
             note: Note::default(),
             places: vec![Place::UNKNOWN; count],
-            variables: (0..count).map(|_| [I64, I64, cranelift_codegen::ir::types::F64].map(|ty| ir.declare_var(ty))).collect(),
+            variables: (0..count)
+                .map(|_| [I64, I64, cranelift_codegen::ir::types::F64].map(|ty| ir.declare_var(ty)))
+                .collect(),
             exit: None,
             registers: ir.block_params(entry)[0],
             frame: ir.block_params(entry)[1],
@@ -177,12 +207,19 @@ impl Translator<'_> {
     /// Translates the current instruction, and says whether the next one can follow it.
     fn instruction(&mut self) -> bool {
         let live = self.analysis.live[self.pc];
-        self.places.iter_mut().enumerate().for_each(|(register, place)| *place = place.pruned(live.contains(register)));
+        self.places
+            .iter_mut()
+            .enumerate()
+            .for_each(|(register, place)| *place = place.pruned(live.contains(register)));
         (self.instr, self.exit) = (&self.request.function.code[self.pc], None);
         let op = self.instr.opcode();
         self.note = match self.request.feedback.notes.get(&(self.pc as u32)) {
             Some(note) => *note,
-            None if self.request.mode == Mode::Eager || matches!(op, Op::Jump | Op::LoadNull | Op::Return) => Note::default(),
+            None if self.request.mode == Mode::Eager
+                || matches!(op, Op::Jump | Op::LoadNull | Op::Return) =>
+            {
+                Note::default()
+            }
             None => {
                 let exit = self.exit();
                 self.ir.ins().jump(exit, &[]);
@@ -200,14 +237,20 @@ impl Translator<'_> {
     fn specialized(&mut self, op: Op) -> Option<()> {
         use Op::*;
         match op {
-            Nop | Jump | Loop | Poll | RangeLoop | Return | JumpIfTrue | JumpIfBool | JumpIfNull | JumpIfUndeclared | CheckBool => self.control(op),
+            Nop | Jump | Loop | Poll | RangeLoop | Return | JumpIfTrue | JumpIfBool | JumpIfNull
+            | JumpIfUndeclared | CheckBool => self.control(op),
             Copy | Move | LoadNull | LoadBool | LoadInt | LoadConstant | LoadFunction => self.transfer(op),
             GetGlobal | SetGlobal | ReleaseGlobal => self.global(op),
             GetCell | SetCell | ReleaseCell | GetCapture | GetOuter | SetOuter => self.captured(op),
-            Add | Subtract | Multiply | Divide | Remainder | AddInt | SubtractInt | MultiplyInt | AddConstant | SubtractConstant
-            | MultiplyConstant | DivideConstant | RemainderConstant | Sum => self.arithmetic(op),
+            Add | Subtract | Multiply | Divide | Remainder | AddInt | SubtractInt | MultiplyInt
+            | AddConstant | SubtractConstant | MultiplyConstant | DivideConstant | RemainderConstant
+            | Sum => self.arithmetic(op),
             Negate | Div | CheckRange | RequireCount | Extreme => self.other_numeric(op),
-            JumpIfLess | JumpIfLessEqual | JumpIfLessConstant | JumpIfLessEqualConstant | JumpIfGreaterConstant
+            JumpIfLess
+            | JumpIfLessEqual
+            | JumpIfLessConstant
+            | JumpIfLessEqualConstant
+            | JumpIfGreaterConstant
             | JumpIfGreaterEqualConstant => self.ordering(op),
             JumpIfEqual | JumpIfEqualConstant => self.equality(op),
             Index | Get => self.list_item().or_else(|| self.character(op)),
@@ -229,7 +272,8 @@ impl Translator<'_> {
     /// A block that leads to the code for `target`, from the places as they are now.
     fn edge(&mut self, target: usize) -> Block {
         let live = self.analysis.live[target];
-        let arriving: Vec<Place> = (0..).zip(&self.places).map(|(register, place)| place.pruned(live.contains(register))).collect();
+        let arriving: Vec<Place> =
+            (0..).zip(&self.places).map(|(register, place)| place.pruned(live.contains(register))).collect();
         let known = self.targets.entry(target).or_insert_with(|| arriving.clone());
         let mut has_widened = false;
         for (known, &place) in known.iter_mut().zip(&arriving) {

@@ -50,8 +50,12 @@ impl Translator<'_> {
             Some(FLOAT) => value.data,
             Some(_) => self.ir.ins().fcvt_from_sint(F64, value.data),
             None => {
-                let (int, float, done) = (self.ir.create_block(), self.is(value.word, FLOAT), self.ir.create_block());
-                let (result, bits) = (self.ir.append_block_param(done, F64), self.ir.ins().bitcast(F64, MemFlags::new(), value.data));
+                let (int, float, done) =
+                    (self.ir.create_block(), self.is(value.word, FLOAT), self.ir.create_block());
+                let (result, bits) = (
+                    self.ir.append_block_param(done, F64),
+                    self.ir.ins().bitcast(F64, MemFlags::new(), value.data),
+                );
                 self.ir.ins().brif(float, done, &[bits.into()], int, &[]);
                 self.continue_in(int);
                 let is_int = self.is(value.word, INT);
@@ -71,7 +75,8 @@ impl Translator<'_> {
             return Some(Pair::Ints(self.any_operand(fields[0]).data, self.any_operand(fields[1]).data));
         }
         let has_float = wants_floats || fields.iter().any(|&field| self.is_number_of(field, class::FLOAT));
-        (has_float && both(self, class::INT | class::FLOAT)).then(|| Pair::Floats(self.as_float(fields[0]), self.as_float(fields[1])))
+        (has_float && both(self, class::INT | class::FLOAT))
+            .then(|| Pair::Floats(self.as_float(fields[0]), self.as_float(fields[1])))
     }
 
     fn checked(&mut self, (result, has_overflowed): (Ssa, Ssa)) -> Ssa {
@@ -108,8 +113,16 @@ impl Translator<'_> {
                     // A step of known sign overflows if it goes the other way, and that test joins its branch.
                     (_, Some(step)) => {
                         let is_add = arithmetic == Arithmetic::Add;
-                        let result = if is_add { self.ir.ins().iadd(left, right) } else { self.ir.ins().isub(left, right) };
-                        let wrong_way = if is_add == (step > 0) { IntCC::SignedLessThan } else { IntCC::SignedGreaterThan };
+                        let result = if is_add {
+                            self.ir.ins().iadd(left, right)
+                        } else {
+                            self.ir.ins().isub(left, right)
+                        };
+                        let wrong_way = if is_add == (step > 0) {
+                            IntCC::SignedLessThan
+                        } else {
+                            IntCC::SignedGreaterThan
+                        };
                         (result, self.ir.ins().icmp(wrong_way, result, left))
                     }
                     (Arithmetic::Add, _) => self.ir.ins().sadd_overflow(left, right),
@@ -138,7 +151,9 @@ impl Translator<'_> {
     /// A guard has shown each operand to be a number, so one that is not read again needs no drop.
     fn forget_numbers(&mut self) {
         let step = self.analysis.steps[self.pc];
-        (step.reads - step.live_after(self.pc, &self.analysis.live)).iter().for_each(|register| self.forget(register));
+        (step.reads - step.live_after(self.pc, &self.analysis.live))
+            .iter()
+            .for_each(|register| self.forget(register));
     }
 
     fn compare(&mut self, pair: Pair, int: IntCC, float: FloatCC) -> Ssa {
@@ -151,7 +166,9 @@ impl Translator<'_> {
     pub(super) fn ordering(&mut self, op: Op) -> Option<()> {
         let (int, float) = match op {
             Op::JumpIfLess | Op::JumpIfLessConstant => (IntCC::SignedLessThan, FloatCC::LessThan),
-            Op::JumpIfLessEqual | Op::JumpIfLessEqualConstant => (IntCC::SignedLessThanOrEqual, FloatCC::LessThanOrEqual),
+            Op::JumpIfLessEqual | Op::JumpIfLessEqualConstant => {
+                (IntCC::SignedLessThanOrEqual, FloatCC::LessThanOrEqual)
+            }
             Op::JumpIfGreaterConstant => (IntCC::SignedGreaterThan, FloatCC::GreaterThan),
             _ => (IntCC::SignedGreaterThanOrEqual, FloatCC::GreaterThanOrEqual),
         };

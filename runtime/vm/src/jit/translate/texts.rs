@@ -36,7 +36,8 @@ impl Translator<'_> {
             self.guard_bits(short.word, 0xf0, tag::STRING.into());
             (short, other)
         };
-        let (words, data) = (self.ir.ins().bxor(left.word, right.word), self.ir.ins().bxor(left.data, right.data));
+        let (words, data) =
+            (self.ir.ins().bxor(left.word, right.word), self.ir.ins().bxor(left.data, right.data));
         let difference = self.ir.ins().bor(words, data);
         Some(self.is(difference, 0))
     }
@@ -74,7 +75,8 @@ impl Translator<'_> {
         let byte = if is_short {
             // The tag is byte 0, and shifts count modulo 64.
             let is_in_word = self.ir.ins().icmp_imm(IntCC::UnsignedLessThan, position, 7);
-            let (half, next) = (self.ir.ins().select(is_in_word, text.word, text.data), self.ir.ins().iadd_imm(position, 1));
+            let (half, next) =
+                (self.ir.ins().select(is_in_word, text.word, text.data), self.ir.ins().iadd_imm(position, 1));
             let shift = self.ir.ins().ishl_imm(next, 3);
             let shifted = self.ir.ins().ushr(half, shift);
             self.ir.ins().band_imm(shifted, 0xff)
@@ -83,11 +85,17 @@ impl Translator<'_> {
             let offset = self.ir.ins().ushr_imm(low, i64::from(Text::OFFSET_SHIFT));
             let is_counted = self.ir.ins().band_imm(text.word, i64::from(tag::HEAP));
             let header = self.ir.ins().udiv_imm(is_counted, i64::from(tag::HEAP) / Text::BYTES_OFFSET as i64);
-            let address = [offset, header, position].into_iter().fold(text.data, |sum, part| self.ir.ins().iadd(sum, part));
+            let address = [offset, header, position]
+                .into_iter()
+                .fold(text.data, |sum, part| self.ir.ins().iadd(sum, part));
             self.ir.ins().uload8(I64, MemFlags::trusted(), address, 0)
         };
         let shifted = self.ir.ins().ishl_imm(byte, 8);
-        let character = Loaded { ty: None, word: self.ir.ins().bor_imm(shifted, i64::from(tag::STRING) + 1), data: self.int(0) };
+        let character = Loaded {
+            ty: None,
+            word: self.ir.ins().bor_imm(shifted, i64::from(tag::STRING) + 1),
+            data: self.int(0),
+        };
         self.define(character)
     }
 }

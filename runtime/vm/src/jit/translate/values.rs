@@ -60,12 +60,21 @@ impl Translator<'_> {
     }
 
     pub fn untyped(&mut self, value: Loaded) -> Loaded {
-        let data = if value.ty == Some(FLOAT) { self.ir.ins().bitcast(I64, MemFlags::new(), value.data) } else { value.data };
+        let data = if value.ty == Some(FLOAT) {
+            self.ir.ins().bitcast(I64, MemFlags::new(), value.data)
+        } else {
+            value.data
+        };
         Loaded { ty: None, word: value.word, data }
     }
 
     pub fn load_value(&mut self, (base, offset): Address, ty: Type) -> Loaded {
-        let data = self.ir.ins().load(if ty == Some(FLOAT) { F64 } else { I64 }, MemFlags::trusted(), base, offset + 8);
+        let data = self.ir.ins().load(
+            if ty == Some(FLOAT) { F64 } else { I64 },
+            MemFlags::trusted(),
+            base,
+            offset + 8,
+        );
         match ty {
             Some(word) => self.typed(word, data),
             None => Loaded { ty, word: self.load((base, offset)), data },
@@ -179,7 +188,11 @@ impl Translator<'_> {
         // An exit that was made earlier stays right: the memory and variables that it uses are unchanged.
         let exit = self.exit;
         if place.home == Home::Borrowed {
-            let data = if word == FLOAT { self.ir.ins().bitcast(F64, MemFlags::new(), value.data) } else { value.data };
+            let data = if word == FLOAT {
+                self.ir.ins().bitcast(F64, MemFlags::new(), value.data)
+            } else {
+                value.data
+            };
             let value = self.typed(word, data);
             self.borrow(register, value);
         } else {
@@ -192,7 +205,9 @@ impl Translator<'_> {
     /// An operand, guarded to have the type that it is expected to, if any.
     pub fn operand(&mut self, field: usize) -> Loaded {
         let register = self.field(field);
-        self.expected(field).and_then(|word| self.read_as(register, word)).unwrap_or_else(|| self.read(register))
+        self.expected(field)
+            .and_then(|word| self.read_as(register, word))
+            .unwrap_or_else(|| self.read(register))
     }
 
     /// Keeps a value in a register's variables. Its memory must need no drop.
@@ -263,7 +278,10 @@ impl Translator<'_> {
     /// Drops a count. No counted value may be borrowed.
     pub fn release(&mut self, value: Loaded, is_often_last: bool) {
         self.if_counted(value, |this, done| {
-            let (count, last) = (this.load((value.data, 0)), if is_often_last { this.ir.create_block() } else { this.cold_block() });
+            let (count, last) = (
+                this.load((value.data, 0)),
+                if is_often_last { this.ir.create_block() } else { this.cold_block() },
+            );
             let count = this.ir.ins().iadd_imm(count, -1);
             this.unless(count, last);
             this.store(count, (value.data, 0));
@@ -290,7 +308,9 @@ impl Translator<'_> {
 
     pub fn is_last(&self, field: usize) -> bool {
         let op = self.instr.opcode();
-        op.drops_last_uses() && op.operands()[field] == Operand::Read && self.instr.x & bit::LAST_A << field != 0
+        op.drops_last_uses()
+            && op.operands()[field] == Operand::Read
+            && self.instr.x & bit::LAST_A << field != 0
     }
 
     /// A register's value with a count of its own, which it gives up if this is its `last` use.

@@ -13,7 +13,8 @@ use hhy_format::code::Op;
 
 impl Translator<'_> {
     pub(super) fn literal(&mut self, (word, data): (u64, u64)) -> Loaded {
-        let data = if word == FLOAT { self.ir.ins().f64const(f64::from_bits(data)) } else { self.int(data as i64) };
+        let data =
+            if word == FLOAT { self.ir.ins().f64const(f64::from_bits(data)) } else { self.int(data as i64) };
         self.typed(word, data)
     }
 
@@ -44,7 +45,11 @@ impl Translator<'_> {
 
     /// An operand that is only passed on. It is worth a guard if that shows it to be a number.
     pub(super) fn stored_operand(&mut self, field: usize) -> Loaded {
-        if self.is_only(field, class::INT | class::FLOAT) { self.operand(field) } else { self.read(self.field(field)) }
+        if self.is_only(field, class::INT | class::FLOAT) {
+            self.operand(field)
+        } else {
+            self.read(self.field(field))
+        }
     }
 
     /// Such an operand, with a count of its own.
