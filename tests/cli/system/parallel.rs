@@ -167,6 +167,25 @@ fn an_early_close_stops_the_other_jobs_and_their_children() {
 }
 
 #[test]
+fn a_job_that_outlasts_its_cancellation_can_have_no_effect() {
+    let script = r#"0..2 |> stream |> parallel(2) {
+            if it == 0 { until("begun") } else {
+                try { append_text(path("begun"), "")
+                    sleep(1h) } catch error {
+                    let start = now()
+                    let load = pad_end("", 30000000)
+                    while now() - start < 600ms { upper(load) }
+                    attempt { append_text(path("late"), "") }
+                    print("late")
+                }
+            }
+        } |> first
+        sleep(2s)
+        print(exists(path("late")))"#;
+    eval(script).prints("false\n");
+}
+
+#[test]
 #[cfg(target_os = "linux")]
 fn threads_are_reused() {
     let script = r#"for round in 0..200 { 0..4 |> stream |> parallel(4) { sleep(100us) } |> count }

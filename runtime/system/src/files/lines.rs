@@ -37,8 +37,8 @@ impl Lines {
     #[inline(always)]
     fn cut(&mut self, end: usize, terminator: usize) -> Value {
         let mut line = &self.text[self.start..end];
-        while let Some(shorter) = line.strip_suffix('\r') {
-            line = shorter;
+        while line.as_bytes().last() == Some(&b'\r') {
+            line = &line[..line.len() - 1];
         }
         self.start = end + terminator;
         self.yielded += 1;
