@@ -93,6 +93,7 @@ pub fn leading_digits(bytes: u64) -> (usize, i64) {
 /// `bytes.is_ascii()`, without its loop over the last few dozen bytes.
 #[inline(always)]
 pub fn is_ascii(bytes: &[u8]) -> bool {
+    #[inline(always)]
     fn merge<const N: usize>(bytes: &[u8], last: &[u8; N]) -> u128 {
         let mut merged = *last;
         for chunk in bytes.as_chunks::<N>().0 {

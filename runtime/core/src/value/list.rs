@@ -83,13 +83,16 @@ impl List {
         List(Value::new(kind.into(), block as u64))
     }
 
-    /// A List of `len` Strings.
+    /// A List of values that are known not to be all Bools, all Ints or all Floats.
     #[inline(always)]
-    pub fn of_texts(len: usize, mut next: impl FnMut() -> super::Text) -> List {
+    pub fn boxed(mut items: impl ExactSizeIterator<Item = Value>) -> List {
+        let len = items.len();
         let list = List::with_capacity(len);
         // SAFETY: the List is new and boxed, and each of its `len` slots is written before it is counted.
         unsafe {
-            (0..len).for_each(|index| list.start::<Value>().add(index).write(next().into()));
+            for index in 0..len {
+                list.start::<Value>().add(index).write(items.next().unwrap_or_default());
+            }
             (*list.header()).len = len as u32;
         }
         list

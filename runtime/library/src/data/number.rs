@@ -3,9 +3,19 @@
 use super::{build_text, excerpt, is_c_space, repeat};
 use crate::basics::int;
 use hhy_core::display::{self, Digits};
-use hhy_core::{Code, Context, Fault, Result, Text, Value, View, fail};
+use hhy_core::{Code, Context, Fault, Result, Text, Value, View, fail, scan};
 use std::fmt::Write;
 
+/// This many digits, and ten to this power, are exact in a Float.
+pub const EXACT_DIGITS: usize = 15;
+pub const POWERS_OF_TEN: [i64; EXACT_DIGITS + 1] = {
+    let (mut powers, mut power) = ([1; EXACT_DIGITS + 1], 1);
+    while power <= EXACT_DIGITS {
+        powers[power] = powers[power - 1] * 10;
+        power += 1;
+    }
+    powers
+};
 /// Every decimal place of every Float is zero after this many.
 const MAX_PLACES: usize = 1074;
 /// Ten to this power fits 64 bits.
@@ -14,8 +24,8 @@ const MAX_QUICK_PLACES: usize = 19;
 #[inline]
 pub fn to_int(value: &Value) -> Result<Value> {
     const LIMIT: f64 = -(i64::MIN as f64);
-    if let Some(int) = value.as_text().and_then(Text::as_short_number) {
-        return Ok(int.into());
+    if let Some((whole, None)) = value.as_text().and_then(short_decimal) {
+        return Ok(whole.into());
     }
     let int = match (value.as_str(), value.as_float()) {
         (Some(text), _) => text.parse().or_else(|_| text.trim_start_matches(is_c_space).parse()).ok(),
@@ -27,8 +37,31 @@ pub fn to_int(value: &Value) -> Result<Value> {
 
 #[inline]
 pub fn to_float(value: &Value) -> Result<Value> {
-    let float = value.as_str().map_or_else(|| value.as_number(), read_float);
+    let float = match value.as_text().and_then(short_decimal) {
+        Some((digits, places)) => Some(exact_decimal(digits, places.unwrap_or(0))),
+        None => value.as_str().map_or_else(|| value.as_number(), read_float),
+    };
     float.map(Value::float).ok_or_else(|| refusal("to_float", "a number within the range of a Float", value))
+}
+
+/// The digits of a text like `12` or `12.50`, and how many follow the point, if neither side has more than eight.
+#[inline(always)]
+fn short_decimal(text: &Text) -> Option<(i64, Option<usize>)> {
+    let bytes = text.inline_bytes()?;
+    let (before, whole) = scan::leading_digits(bytes as u64);
+    if before == text.len() {
+        return (before > 0).then_some((whole, None));
+    }
+    let rest = bytes >> (before * 8);
+    let (places, fraction) = scan::leading_digits((rest >> 8) as u64);
+    (rest as u8 == b'.' && places > 0 && before + 1 + places == text.len())
+        .then(|| (whole * POWERS_OF_TEN[places] + fraction, Some(places)))
+}
+
+/// The nearest Float to at most [`EXACT_DIGITS`] digits, `places` of them after the point.
+#[inline(always)]
+pub fn exact_decimal(digits: i64, places: usize) -> f64 {
+    digits as f64 / POWERS_OF_TEN[places] as f64
 }
 
 #[cold]

@@ -100,7 +100,7 @@ pub fn split(value: &Value, separator: &Value) -> Result<Value> {
     let (source, separator) = (text("split", value)?, text("split", separator)?.as_bytes());
     match *separator {
         [] => fail!(Type, "split needs a separator that is not empty; `s[i]` gives one character"),
-        [byte] => return Ok(source.split_at_byte(byte).into()),
+        [byte] => return Ok(List::boxed(source.cutter().split(0, source.len(), byte)).into()),
         _ => {}
     }
     let (cutter, mut pieces, mut start) = (source.cutter(), List::with_capacity(4), 0);

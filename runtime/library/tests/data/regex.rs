@@ -1,7 +1,7 @@
 use crate::{call, jumble, pick};
 use fastrand::Rng;
 use hhy_core::{Regex, Value};
-use hhy_format::Builtin::RegexReplace;
+use hhy_format::Builtin::{RegexCaptures, RegexMatch, RegexReplace};
 use hhy_format::regex_flag::{IGNORE_CASE, UNICODE};
 
 fn mark_matches(subject: &str, pattern: &str, flags: u8) -> Option<String> {
@@ -77,6 +77,24 @@ fn without_u_letters_outside_ascii_behave_as_if_they_had_no_case() {
         assert_eq!(marked.as_deref().map(caseless), expected, "/{pattern}/ {flags} on {subject:?}");
     }
     assert!(valid > 5000, "{valid}");
+}
+
+#[test]
+fn regex_match_agrees_with_regex_captures_on_words_and_near_words() {
+    let pieces =
+        ["a", "a", "b", "é", "|", "|", "(", "(?:", ")", "\\|", "\\)", "\\\\", "\\b", "]", "}", " ", "?", "."];
+    let mut rng = Rng::with_seed(14);
+    for _ in 0..20_000 {
+        let pattern = jumble(&mut rng, &pieces, 6).leak();
+        let subject = jumble(&mut rng, &["a", "A", "b", "é", "|", ")", "\\", "]", "}", " "], 6);
+        let args = [subject.as_str().into(), Value::regex(Regex { pattern, flags: rng.u8(..16) })];
+        let expected = call(RegexCaptures, args.clone()).ok().map(|found| !found.is_null());
+        assert_eq!(
+            call(RegexMatch, args).ok().and_then(|found| found.as_bool()),
+            expected,
+            "/{pattern}/ {subject:?}"
+        );
+    }
 }
 
 #[test]

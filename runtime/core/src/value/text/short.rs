@@ -2,7 +2,7 @@
 
 use super::{HEADER, Header, MAX_INLINE, MAX_SHARED_BUFFER, Text, inline, pack};
 use crate::scan::{self, BLOCK, Block, Class, Positions};
-use crate::value::{List, Value};
+use crate::value::Value;
 
 /// For each length, the bits of an inline String's bytes.
 static CONTENT: [u128; BLOCK] = {
@@ -51,11 +51,10 @@ impl Text {
         Text::new(itoa::Buffer::new().format(int))
     }
 
-    /// The number, if this is one to eight digits and nothing else.
+    /// The bytes of a String that lies inside its value, the first lowest, followed by zeros.
     #[inline(always)]
-    pub fn as_short_number(&self) -> Option<i64> {
-        let (len, number) = scan::leading_digits((self.wide() >> 8) as u64);
-        (self.is_inline() && len > 0 && len == self.len()).then_some(number)
+    pub fn inline_bytes(&self) -> Option<u128> {
+        self.is_inline().then(|| self.wide() >> 8)
     }
 
     /// Whether any byte is in `class`.
@@ -87,24 +86,6 @@ impl Text {
         let is_small_buffer = self.0.is_heap() && capacity() <= MAX_SHARED_BUFFER;
         Cutter { text: self, whole: self, is_small_buffer }
     }
-
-    /// The pieces between the occurrences of an ASCII `separator`.
-    #[inline]
-    pub fn split_at_byte(&self, separator: u8) -> List {
-        assert!(separator.is_ascii());
-        let (cutter, mut start) = (self.cutter(), 0);
-        let mut ends = Positions::new(self.as_bytes(), 0, move |block: Block| block.equal(separator));
-        List::of_texts(
-            ends.clone().count() + 1,
-            #[inline(always)]
-            || {
-                let end = ends.next().unwrap_or(cutter.whole.len());
-                let start = std::mem::replace(&mut start, end + 1);
-                // SAFETY: there is one piece for each separator and one more, and ASCII lies between characters.
-                cutter.own(start, unsafe { cutter.whole.get_unchecked(start..end) })
-            },
-        )
-    }
 }
 
 /// Cuts parts from one String, as [`Text::part`] does.
@@ -124,6 +105,15 @@ impl<'a> Cutter<'a> {
     #[inline(always)]
     pub fn cut(&self, start: usize, end: usize) -> Text {
         self.own(start, &self.whole[start..end])
+    }
+
+    /// The pieces of `whole[start..end]` between the occurrences of an ASCII `separator`.
+    #[inline(always)]
+    pub fn split(self, start: usize, end: usize, separator: u8) -> Pieces<'a, impl Class> {
+        assert!(separator.is_ascii() && self.whole.get(start..end).is_some());
+        let bytes = &self.whole.as_bytes()[..end];
+        let separators = Positions::new(bytes, start, move |block: Block| block.equal(separator));
+        Pieces { cutter: self, left: separators.clone().count() + 1, separators, start, end }
     }
 
     /// The String for `part`, which lies in the whole at `start`.
@@ -164,20 +154,43 @@ impl<'a> Cutter<'a> {
     }
 }
 
+pub struct Pieces<'a, C> {
+    cutter: Cutter<'a>,
+    separators: Positions<'a, C>,
+    left: usize,
+    start: usize,
+    end: usize,
+}
+
+impl<C: Class> Iterator for Pieces<'_, C> {
+    type Item = Value;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Value> {
+        self.left = self.left.checked_sub(1)?;
+        let end = self.separators.next().unwrap_or(self.end);
+        let start = std::mem::replace(&mut self.start, end + 1);
+        // SAFETY: there is one piece for each separator and one more, and ASCII lies between characters.
+        Some(self.cutter.own(start, unsafe { self.cutter.whole.get_unchecked(start..end) }).into())
+    }
+
+    #[inline(always)]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        (self.left, Some(self.left))
+    }
+}
+
+impl<C: Class> ExactSizeIterator for Pieces<'_, C> {}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
-    fn ints_of_every_length_are_written_and_read() {
+    fn ints_of_every_length_are_written() {
         let near_powers = (0..19).flat_map(|power| [-1, 0, 1].map(|step| 10i64.pow(power) + step));
         for int in near_powers.chain((-5..100_000_000).step_by(9973)).chain(0..10_000).chain([i64::MIN]) {
-            let text = Text::of_int(int);
-            assert_eq!(text, Text::new(&int.to_string()));
-            assert_eq!(text.as_short_number(), (0..100_000_000).contains(&int).then_some(int));
-        }
-        for text in ["", "1/", "1:", "1\0", "é1", "12345678 and more text"] {
-            assert_eq!(Text::new(text).as_short_number(), None);
+            assert_eq!(Text::of_int(int), Text::new(&int.to_string()));
         }
     }
 }

@@ -3,7 +3,7 @@
 use super::{Dialect, fresh_stream};
 use crate::data::{Options, build_text, excerpt};
 use hhy_core::display::{self, Digits};
-use hhy_core::scan::Block;
+use hhy_core::scan::{Block, Class, Positions};
 use hhy_core::{Context, Fault, Flow, Map, Native, Result, Shape, Source, Stream, Text, Value, View, fail};
 use hhy_format::Unit;
 
@@ -116,15 +116,22 @@ impl Writer {
     }
 
     #[inline(always)]
+    fn may_need_quotes(&self) -> impl Class + use<> {
+        let (delimiter, quote) = (self.dialect.delimiter.first_byte, self.dialect.quote.first_byte);
+        move |block: Block| block.equal(delimiter) | block.equal(quote) | block.controls()
+    }
+
+    #[inline(always)]
     fn field(&self, out: &mut String, field: &Value) -> Result<()> {
-        let Dialect { delimiter, quote, .. } = self.dialect;
-        let is_special = move |block: Block| {
-            block.equal(delimiter.first_byte) | block.equal(quote.first_byte) | block.controls()
-        };
         match field.as_text() {
-            Some(text) if self.escapes_formulas || text.has_any(is_special) => self.text(out, text),
+            Some(text) if self.escapes_formulas || text.has_any(self.may_need_quotes()) => {
+                self.text(out, text)
+            }
             Some(text) => text.append_to(out),
-            None => self.other(out, field)?,
+            None => match field.as_int() {
+                Some(int) if !self.may_quote_numbers => display::write_int(out, int),
+                _ => self.other(out, field)?,
+            },
         }
         Ok(())
     }
@@ -163,14 +170,22 @@ impl Writer {
     }
 
     fn quote_if_needed(&self, out: &mut String, text: &str) {
-        let quote = self.dialect.quote.character;
-        if !text.contains([self.dialect.delimiter.character, quote, '\r', '\n']) {
+        let Dialect { delimiter, quote, .. } = self.dialect;
+        let mut specials = Positions::new(text.as_bytes(), 0, self.may_need_quotes());
+        let is_special = |at: usize| {
+            delimiter.is_at(text, at) || quote.is_at(text, at) || b"\r\n".contains(&text.as_bytes()[at])
+        };
+        if !specials.clone().any(is_special) {
             return out.push_str(text);
         }
-        for piece in text.split(quote) {
-            out.push(quote);
-            out.push_str(piece);
-            out.push(quote);
+        out.push(quote.character);
+        let mut copied = 0;
+        while let Some(at) = specials.find(|&at| quote.is_at(text, at)) {
+            // The next piece begins with this quote again.
+            out.push_str(&text[copied..at + quote.len]);
+            copied = at;
         }
+        out.push_str(&text[copied..]);
+        out.push(quote.character);
     }
 }

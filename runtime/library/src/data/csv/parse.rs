@@ -3,7 +3,7 @@
 use super::record::{Ending, Record};
 use super::{Dialect, fresh_stream};
 use crate::data::{Options, excerpt};
-use hhy_core::scan::{self, Block};
+use hhy_core::scan::{self, Block, Positions};
 use hhy_core::{Code, Context, Fault, Flow, List, Map, Native, Result, Shape, Source, Stream, Text, Value};
 use std::ops::Range;
 
@@ -78,19 +78,24 @@ struct Rows {
 
 impl Source for Rows {
     fn next(&mut self, cx: &mut Context) -> Result<Option<Value>> {
-        while let Some(line) = self.read_record(cx)? {
-            let fields = &mut self.record.fields;
-            match &self.header {
-                Some(header) if header.names.len() != fields.len() => {
-                    return Err(wrong_width(header, line, fields.len()));
-                }
-                Some(Header { shape: Some(shape), .. }) => return Ok(Some(shape.build(fields.drain(..)))),
-                Some(Header { names, .. }) => {
-                    return Ok(Some(names.iter().cloned().zip(fields.drain(..)).collect::<Map>().into()));
-                }
-                None if self.dialect.has_header => self.header = Some(self.take_header(line)?),
-                None => return Ok(Some(fields.drain(..).collect::<List>().into())),
+        let Dialect { delimiter, quote, has_header, .. } = self.dialect;
+        while let Some(range) = self.lines.next(cx)? {
+            let (source, line) = (self.lines.text.cutter(), self.lines.count);
+            if self.is_skipped(source.whole(), range.clone()) {
+                continue;
             }
+            let bytes = &source.whole().as_bytes()[..range.end];
+            let mut quotes = Positions::new(bytes, range.start, |block: Block| block.equal(quote.first_byte));
+            let expects_header = has_header && self.header.is_none();
+            if delimiter.len == 1 && !expects_header && quotes.next().is_none() {
+                let fields = source.split(range.start, range.end, delimiter.first_byte);
+                return make_row(self.header.as_ref(), line, fields).map(Some);
+            }
+            self.read_record(cx, range)?;
+            if !expects_header {
+                return make_row(self.header.as_ref(), line, self.record.fields.drain(..)).map(Some);
+            }
+            self.header = Some(self.take_header(line)?);
         }
         match &self.header {
             Some(header) if header.line == self.lines.count => {
@@ -107,24 +112,38 @@ impl Source for Rows {
     }
 }
 
+#[inline(always)]
+fn make_row(
+    header: Option<&Header>,
+    line: u64,
+    fields: impl ExactSizeIterator<Item = Value>,
+) -> Result<Value> {
+    Ok(match header {
+        Some(header) if header.names.len() != fields.len() => {
+            return Err(wrong_width(header, line, fields.len()));
+        }
+        Some(Header { shape: Some(shape), .. }) => shape.build(fields),
+        Some(Header { names, .. }) => names.iter().cloned().zip(fields).collect::<Map>().into(),
+        None => List::boxed(fields).into(),
+    })
+}
+
 impl Rows {
-    /// Fills `record`, and gives the number of its first line.
-    #[inline(always)]
-    fn read_record(&mut self, cx: &mut Context) -> Result<Option<u64>> {
-        let mut open_since = None;
-        while let Some(range) = self.lines.next(cx)? {
+    /// Fills `record` from the current line, which lies at `range`, and from as many more as it needs.
+    #[inline(never)]
+    fn read_record(&mut self, cx: &mut Context, mut range: Range<usize>) -> Result<()> {
+        let first_line = self.lines.count;
+        loop {
             let source = self.lines.text.cutter();
-            if open_since.is_none() && self.is_skipped(source.whole(), range.clone()) {
-                continue;
-            }
-            let first_line = open_since.unwrap_or(self.lines.count);
-            match self.record.read(&self.dialect, source, range.clone(), open_since.is_some()) {
-                Ending::Complete => return Ok(Some(first_line)),
-                Ending::Open => open_since = Some(first_line),
+            match self.record.read(&self.dialect, source, range.clone(), self.lines.count > first_line) {
+                Ending::Complete => return Ok(()),
                 Ending::StrayText => return Err(self.stray_text(first_line, &source.whole()[range])),
+                Ending::Open => {
+                    let unclosed = || fault(first_line, "a quoted field of this record is never closed");
+                    range = self.lines.next(cx)?.ok_or_else(unclosed)?;
+                }
             }
         }
-        open_since.map_or(Ok(None), |line| Err(fault(line, "a quoted field of this record is never closed")))
     }
 
     /// Whether a line is blank, or holds only delimiters, where that cannot be a row.

@@ -3,6 +3,7 @@
 use super::layouts::{KeyId, Layouts, ROOT, Unknown};
 use crate::basics::text;
 use crate::data::excerpt;
+use crate::data::number::{EXACT_DIGITS, POWERS_OF_TEN, exact_decimal};
 use hhy_core::scan::{self, Block};
 use hhy_core::value::Cutter;
 use hhy_core::{Code, Context, Fault, List, Map, Result, Text, Value};
@@ -11,16 +12,6 @@ use std::cell::RefCell;
 
 /// A longer array moves from the stack to its List in batches of this size.
 const BATCH: usize = 1024;
-/// This many digits, and ten to this power, are exact in a Float.
-const EXACT_DIGITS: usize = 15;
-const POWERS_OF_TEN: [i64; EXACT_DIGITS + 1] = {
-    let (mut powers, mut power) = ([1; EXACT_DIGITS + 1], 1);
-    while power <= EXACT_DIGITS {
-        powers[power] = powers[power - 1] * 10;
-        power += 1;
-    }
-    powers
-};
 /// This many digits always fit an Int.
 const SAFE_INT_DIGITS: usize = 18;
 
@@ -292,7 +283,7 @@ impl Parser<'_> {
         if !has_exponent && end == point && end - first <= SAFE_INT_DIGITS {
             Ok((Value::int(if is_negative { -whole } else { whole }), end))
         } else if !has_exponent && end != point && end - first <= EXACT_DIGITS + 1 {
-            let float = all as f64 / POWERS_OF_TEN[end - point - 1] as f64;
+            let float = exact_decimal(all, end - point - 1);
             Ok((Value::float(if is_negative { -float } else { float }), end))
         } else {
             self.long_number(start, point, end)

@@ -4,6 +4,7 @@ mod ascii_mode;
 mod pattern;
 mod pcre;
 mod template;
+mod words;
 
 use super::build_text;
 use crate::basics::text;
@@ -26,7 +27,7 @@ fn searching(
 }
 
 pub fn is_match(cx: &mut Context, args: &[Value]) -> Result<Value> {
-    searching(cx, "regex_match", args, |cx, search, _| Ok(search.advance(cx)?.is_some().into()))
+    searching(cx, "regex_match", args, |cx, search, _| Ok(search.has_match(cx)?.into()))
 }
 
 pub fn captures(cx: &mut Context, args: &[Value]) -> Result<Value> {

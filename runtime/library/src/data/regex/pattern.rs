@@ -1,7 +1,8 @@
 //! Each thread's compiled patterns, and the search for successive matches.
 
-use super::ascii_mode;
 use super::pcre::{Matcher, Mode, Program};
+use super::{ascii_mode, words};
+use crate::data::search;
 use hashbrown::HashMap;
 use hhy_core::{Context, RecordKind, Regex, Result, Shape, Text, fail};
 use hhy_format::limits::{MAX_REGEX_GROUPS, MAX_REGEX_PATTERN_BYTES, MAX_REGEX_SUBJECT_BYTES};
@@ -43,6 +44,7 @@ impl Groups {
 struct Pattern {
     regex: Regex,
     groups: Groups,
+    words: Option<Vec<String>>,
     /// Whether an ASCII subject may be searched as bytes, which is quicker.
     suits_bytes: bool,
     /// Whether the search may stop and resume at any starting position.
@@ -70,7 +72,7 @@ impl Pattern {
         let suits_windows = !(program.is_anchored() || pattern.contains("\\G") || pattern.contains("(*"));
         let mut programs: [[Option<Program>; 2]; 2] = Default::default();
         programs[usize::from(suits_bytes)][0] = Some(program);
-        Ok(Pattern { regex, groups, suits_bytes, suits_windows, programs })
+        Ok(Pattern { regex, groups, words: words::alternatives(regex), suits_bytes, suits_windows, programs })
     }
 }
 
@@ -124,9 +126,9 @@ pub fn with_search<T>(
             Some(program) => program,
             empty => empty.insert(compile(pattern.regex, as_bytes, is_windowed)?),
         };
-        program.expect_work(subject.len());
         matcher.limit_steps(cx.settings.limits.max_regex_steps);
-        work(cx, &mut Search { matcher, program, groups: &pattern.groups, subject, is_windowed, from: 0 })
+        let (groups, words) = (&pattern.groups, pattern.words.as_deref());
+        work(cx, &mut Search { matcher, program, groups, words, subject, is_windowed, from: 0 })
     })
 }
 
@@ -134,6 +136,7 @@ pub struct Search<'a> {
     matcher: &'a mut Matcher,
     program: &'a mut Program,
     groups: &'a Groups,
+    words: Option<&'a [String]>,
     subject: &'a str,
     is_windowed: bool,
     /// Where the next match may start; past the end when none may.
@@ -151,10 +154,21 @@ impl Search<'_> {
         self.matcher.span(group)
     }
 
+    #[inline(always)]
+    pub fn has_match(&mut self, cx: &mut Context) -> Result<bool> {
+        let occurs = |word: &String| search::find(self.subject.as_bytes(), word.as_bytes()).is_some();
+        match self.words {
+            Some(words) => Ok(words.iter().any(occurs)),
+            None => Ok(self.advance(cx)?.is_some()),
+        }
+    }
+
     /// Finds the next match, and gives its offsets.
     #[inline(always)]
     pub fn advance(&mut self, cx: &mut Context) -> Result<Option<(usize, usize)>> {
-        if self.from > 0 {
+        if self.from == 0 {
+            self.program.expect_work(self.subject.len());
+        } else {
             cx.check()?;
         }
         let is_found = self.from <= self.subject.len()
