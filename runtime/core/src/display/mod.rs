@@ -3,7 +3,7 @@
 mod number;
 mod redact;
 
-pub use number::{Digits, write_float, write_int};
+pub use number::{Digits, write_fixed, write_float, write_int};
 pub use redact::redact_url;
 
 use crate::scan::{self, Block};

@@ -4,7 +4,6 @@ use super::{build_text, excerpt, is_c_space, repeat};
 use crate::basics::int;
 use hhy_core::display::{self, Digits};
 use hhy_core::{Code, Context, Fault, Result, Text, Value, View, fail, scan};
-use std::fmt::Write;
 
 /// This many digits, and ten to this power, are exact in a Float.
 pub const EXACT_DIGITS: usize = 15;
@@ -18,8 +17,6 @@ pub const POWERS_OF_TEN: [i64; EXACT_DIGITS + 1] = {
 };
 /// Every decimal place of every Float is zero after this many.
 const MAX_PLACES: usize = 1074;
-/// Ten to this power fits 64 bits.
-const MAX_QUICK_PLACES: usize = 19;
 
 #[inline]
 pub fn to_int(value: &Value) -> Result<Value> {
@@ -139,7 +136,7 @@ pub fn format_number(cx: &mut Context, number: &Value, decimals: &Value) -> Resu
             out.push_str(if decimals > 0 { "." } else { "" });
             0
         } else if float.is_finite() {
-            write_fixed(out, float, decimals.min(MAX_PLACES));
+            display::write_fixed(out, float, decimals.min(MAX_PLACES));
             decimals.min(MAX_PLACES)
         } else {
             display::write_float(out, float, Digits::Fifteen);
@@ -147,36 +144,4 @@ pub fn format_number(cx: &mut Context, number: &Value, decimals: &Value) -> Resu
         };
         repeat(cx, out, "0", (decimals - written) as u64)
     })
-}
-
-/// C's `%.*f` for a finite Float.
-fn write_fixed(out: &mut String, float: f64, places: usize) {
-    let Some(scaled) = scale_exactly(float.abs(), places) else {
-        _ = write!(out, "{float:.places$}");
-        return;
-    };
-    let mut buffer = itoa::Buffer::new();
-    let digits = buffer.format(scaled);
-    let (whole, fraction) = digits.split_at(digits.len().saturating_sub(places));
-    if float.is_sign_negative() {
-        out.push('-');
-    }
-    out.push_str(if whole.is_empty() { "0" } else { whole });
-    if places > 0 {
-        out.push('.');
-        out.extend(std::iter::repeat_n('0', places - fraction.len()));
-        out.push_str(fraction);
-    }
-}
-
-/// `float` times ten to the `places`, rounded half to even, where 128 bits suffice to find it.
-fn scale_exactly(float: f64, places: usize) -> Option<u64> {
-    let shift = 1075 - (float.to_bits() >> 52) as i32;
-    if places > MAX_QUICK_PLACES || !(1..128).contains(&shift) {
-        return (float == 0.0).then_some(0);
-    }
-    let mantissa = float.to_bits() & ((1 << 52) - 1) | 1 << 52;
-    let product = u128::from(mantissa) * u128::from(10u64.pow(places as u32));
-    let is_odd = product >> shift & 1;
-    ((product + (1 << (shift - 1)) - 1 + is_odd) >> shift).try_into().ok()
 }

@@ -8,6 +8,7 @@ use sha2::{Digest, Sha256};
 
 /// Bytes that are worked through between two check points.
 const STRIDE: usize = 1 << 20;
+const RECENT_LETTERS: usize = 64;
 
 pub fn upper(cx: &mut Context, value: &Value) -> Result<Value> {
     change_case(cx, text("upper", value)?, str::make_ascii_uppercase, simple_uppercase)
@@ -42,9 +43,20 @@ fn change_case(
         if source.is_known_ascii() {
             source.append_to(out);
         } else {
+            // A text has few distinct letters, and looking one up in Unicode's tables is slow.
+            let mut recent = [('\0', '\0'); RECENT_LETTERS];
             out.reserve(source.len());
             for letter in source.chars() {
-                out.push(if letter.is_ascii() { letter } else { cx.check().map(|()| change(letter))? });
+                if letter.is_ascii() {
+                    out.push(letter);
+                    continue;
+                }
+                cx.check()?;
+                let known = &mut recent[letter as usize % RECENT_LETTERS];
+                if known.0 != letter {
+                    *known = (letter, change(letter));
+                }
+                out.push(known.1);
             }
         }
         change_ascii(out);
