@@ -133,7 +133,7 @@ callables! {
     ParseCsv "parse_csv" 1..=2 None [LAZY CANCEL] [] "String | Stream<String>, Map?" -> "Stream<Map>"
         "Each record as a Map of Strings, or as a List without a header. Options: `header` (true), `delimiter`, `quote`.";
     EncodeCsv "encode_csv" 1..=2 None [LAZY CANCEL] [] "Stream<Map>, Map?" -> "Stream<String>"
-        "Each row as a line, with the first row's keys as columns and the options of `parse_csv`.";
+        "Each row as a line, with the first row's keys as columns and the options of `parse_csv`. `escape_formulas` puts `'` before text that a spreadsheet would evaluate.";
     Processes "processes" 0..=0 Process [LAZY CANCEL] [RUN] "()" -> "Stream<Process>"
         "The running processes, each with `pid`, `name`, `cpu`, `memory`, `status` and `command`. The parentheses are optional.";
     PathJoin "path_join" 2..=2 None [SEND] [] "Path, String | Path" -> "Path"

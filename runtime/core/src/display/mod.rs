@@ -11,14 +11,25 @@ use crate::{DateTime, Fields, List, RecordKind, Value, View};
 use hhy_format::Unit;
 use std::fmt::Write;
 
+/// Values that share parts can have exponentially long text. Past this length, writing one can be stopped.
+const LONG_TEXT: usize = 16 << 20;
+
+/// The top-level form for a message, in which a very long container is cut short.
 pub fn to_string(value: &Value) -> String {
     let mut text = String::new();
-    write_top_level(&mut text, value);
+    if write_top_level(&mut text, value, || Err(())).is_err() {
+        text.push_str("...");
+    }
     text
 }
 
-/// The form of an argument of `print`.
-pub fn write_top_level(out: &mut String, value: &Value) {
+/// The form of an argument of `print`. Once the text is long, it asks `go_on` before each item.
+#[inline]
+pub fn write_top_level<E>(
+    out: &mut String,
+    value: &Value,
+    go_on: impl FnMut() -> Result<(), E>,
+) -> Result<(), E> {
     match value.view() {
         View::Str(text) | View::Path(text) => out.push_str(text),
         View::Int(int) => write_int(out, int),
@@ -27,8 +38,9 @@ pub fn write_top_level(out: &mut String, value: &Value) {
             let text = |key| error.field(key).and_then(Value::as_str).unwrap_or_default();
             out.extend([text("kind"), ": ", text("message")]);
         }
-        _ => write_nested(out, value),
+        _ => return write_items(out, value, go_on),
     }
+    Ok(())
 }
 
 /// A container that is being written.
@@ -39,9 +51,20 @@ enum Open {
 
 /// The form of a value inside a List, Map or record.
 pub fn write_nested(out: &mut String, value: &Value) {
+    let Ok(()) = write_items(out, value, || Ok::<(), std::convert::Infallible>(()));
+}
+
+fn write_items<E>(
+    out: &mut String,
+    value: &Value,
+    mut go_on: impl FnMut() -> Result<(), E>,
+) -> Result<(), E> {
     let mut open = Vec::new();
     write_start(out, value, &mut open);
     while let Some(innermost) = open.last_mut() {
+        if out.len() > LONG_TEXT {
+            go_on()?;
+        }
         let (cursor, entry, closer) = match innermost {
             Open::List(list, next) => {
                 *next += 1;
@@ -65,6 +88,7 @@ pub fn write_nested(out: &mut String, value: &Value) {
         }
         write_start(out, &item, &mut open);
     }
+    Ok(())
 }
 
 /// Writes a simple value whole, or opens a container.

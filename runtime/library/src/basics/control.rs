@@ -28,16 +28,17 @@ pub fn print(
 
 fn write_line(cx: &mut Context, values: &[Value], write: fn(&str) -> Result<()>) -> Result<()> {
     cx.refuse_if_abandoned()?;
-    let line = &mut cx.scratch;
+    let mut line = std::mem::take(&mut cx.scratch);
     line.clear();
     for (index, value) in values.iter().enumerate() {
         if index > 0 {
             line.push(' ');
         }
-        display::write_top_level(line, value);
+        display::write_top_level(&mut line, value, || cx.check())?;
     }
     line.push('\n');
-    write(line)
+    cx.scratch = line;
+    write(&cx.scratch)
 }
 
 pub fn to_string(cx: &mut Context, value: &Value) -> Result<Value> {
@@ -48,9 +49,7 @@ pub fn to_string(cx: &mut Context, value: &Value) -> Result<Value> {
     } else if value.as_stream().is_some() {
         fail!(Type, "to_string cannot take a Stream; `collect` it first");
     }
-    cx.scratch.clear();
-    display::write_top_level(&mut cx.scratch, value);
-    Ok(cx.scratch.as_str().into())
+    crate::data::build_text(cx, |cx, out| display::write_top_level(out, value, || cx.check()))
 }
 
 pub fn exit(status: Option<&Value>) -> Result<Value> {

@@ -60,7 +60,7 @@ pub fn callable(builtin: Builtin) -> Option<Callable> {
 
 /// The String that `write` puts together in the thread's scratch buffer.
 #[inline(always)]
-fn build_text(
+pub(crate) fn build_text(
     cx: &mut Context,
     write: impl FnOnce(&mut Context, &mut String) -> Result<()>,
 ) -> Result<Value> {

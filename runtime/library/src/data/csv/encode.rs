@@ -144,7 +144,8 @@ impl Writer {
             View::Float(float) | View::Unit(Unit::Bytes, float) => {
                 display::write_float(out, float, Digits::RoundTrip)
             }
-            View::Bool(_) | View::DateTime(_) => display::write_top_level(out, field),
+            View::Bool(_) => display::write_nested(out, field),
+            View::DateTime(time) => display::write_datetime(out, time),
             View::Path(path) => {
                 self.text(out, path);
                 return Ok(());
