@@ -7,9 +7,10 @@ from harness.measure import Command
 from harness.results import Figure, Figures
 from harness.session import Session
 
-from .updates import LINEAR
 
 SMALL = 10_000
+LINEAR = 40
+"""Quadratic work gives 100. Leaving the processor's caches alone can give 25."""
 FAR_BEHIND = 0.5
 
 HHY_SETUP = r"""let size = to_int(args[0])

@@ -131,7 +131,7 @@ pub const ENDINGS: &[&str] = &[
     "throw($any)",
     "fn $F(x) { 1 % x }\nfn $G(x) { $F(x - $n) }\nfor $I in 0..2000 { $G($I) }",
     "print(0..$n |> stream |> map { it * $edge } |> sum)",
-    "for $I in 0..$n { try { if $I == $at { exit($digit) } } catch $E { print($E) } }",
+    "for $I in 0..$n { try { if $I == $at { exit(1$digit) } } catch $E { print($E) } }",
     "print(0..$n |> stream |> map { if it == $at { exit(7) }; it } |> sum)",
     "fn $F(x) { $F(x + 1) }\n$F(0)",
     "if $bool { return }\nprint(\"went on\")",

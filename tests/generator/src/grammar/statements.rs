@@ -99,7 +99,7 @@ pub const RISKY: &[&str] = &[
     "if $int { print(1) }",
     "while $wrong { break }",
     "for $I in $int { print($I) }",
-    "#int = $int % $bound",
+    "let $A = #int; $A = $int",
     "undeclared = $int",
     "#ints[0] = $int",
     "let $A = 1; let $A = $int",
