@@ -5,6 +5,7 @@ mod callables;
 pub mod code;
 pub mod contract;
 mod error_code;
+pub mod kernel;
 mod language;
 pub mod limits;
 mod mistake;

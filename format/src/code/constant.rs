@@ -2,6 +2,7 @@
 
 use super::{Reader, Writer};
 use crate::Unit;
+use crate::kernel::Kernel;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Constant<'a> {
@@ -15,6 +16,7 @@ pub enum Constant<'a> {
     },
     /// The keys of a Map literal.
     Keys(Keys<'a>),
+    Kernel(Kernel<'a>),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -41,7 +43,8 @@ const FLOAT: u8 = 1;
 const STR: u8 = 2;
 const REGEX: u8 = 3;
 const KEYS: u8 = 4;
-const FIRST_UNIT: u8 = 5;
+const KERNEL: u8 = 5;
+const FIRST_UNIT: u8 = 6;
 
 impl<'a> Constant<'a> {
     #[inline]
@@ -69,6 +72,11 @@ impl<'a> Constant<'a> {
                 out.text(pattern);
             }
             Constant::Keys(keys) => Keys::encode(keys.iter(), out),
+            Constant::Kernel(Kernel(steps)) => {
+                out.push(KERNEL);
+                out.number(steps.len() as u64);
+                out.extend_from_slice(steps);
+            }
         }
     }
 
@@ -87,6 +95,7 @@ impl<'a> Constant<'a> {
                 (0..keys.count).try_for_each(|_| input.text().map(drop))?;
                 Constant::Keys(keys)
             }
+            KERNEL => Constant::Kernel(Kernel(input.index().and_then(|len| input.bytes(len as usize))?)),
             kind => {
                 let unit =
                     *[Unit::Bytes, Unit::Duration, Unit::Percent].get(usize::from(kind - FIRST_UNIT))?;

@@ -46,6 +46,8 @@ pub enum Operand {
     Name,
     /// A constant that lists a Map's keys.
     Keys,
+    /// A constant that is a Stream Kernel.
+    Kernel,
     /// An index into the image's callables.
     Callable,
     Bool,
@@ -264,6 +266,8 @@ opcodes! {
     IterStart Iterator Read IterMode FAILS DROPS;
     /// Puts the next item in `b` and jumps, or puts null there.
     IterNext Iterator Write Backward CALLS;
+    /// Runs the kernel `c` on the inputs in `b` registers.
+    Kernel Window Count Kernel PLAIN;
     /// The check point of a Stream's first pull.
     Poll Unused Unused Unused FAILS;
     /// Raises unless the builtin `b` accepts `a` as its Stream.

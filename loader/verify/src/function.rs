@@ -12,6 +12,8 @@ enum ConstantKind {
     Name,
     OtherValue,
     Keys(u16),
+    /// With the number of inputs that it reads.
+    Kernel(usize),
 }
 
 /// How the quick pass treats one opcode.
@@ -48,7 +50,7 @@ fn rule_for(operand: Operand) -> Rule {
         Unused | Small | High | WideInt => Rule::UnusedOperand,
         Read | Write | Change | Iterator | Window => Rule::Register,
         Count => Rule::Window,
-        Constant | Name | Keys | WideConstant | WideName => Rule::ConstantIndex,
+        Constant | Name | Keys | Kernel | WideConstant | WideName => Rule::ConstantIndex,
         Callable => Rule::CallableIndex,
         Bool | Core | ErrorCode | IterMode | Collector => Rule::Choice,
         Forward | Backward | FarForward | FarBackward => Rule::JumpTarget,
@@ -111,6 +113,9 @@ impl<'a> Verifier<'a> {
             self.constants.push(match Constant::decode(&mut constants).ok_or(Rule::ConstantEncoding)? {
                 Constant::Str(_) => ConstantKind::Name,
                 Constant::Keys(keys) => ConstantKind::Keys(keys.count),
+                Constant::Kernel(kernel) => {
+                    ConstantKind::Kernel(crate::kernel::verify(kernel, function.record.registers.get())?)
+                }
                 _ => ConstantKind::OtherValue,
             });
         }
@@ -118,7 +123,10 @@ impl<'a> Verifier<'a> {
         self.bound(&[Read, Write, Change, Window], registers);
         self.bound(&[Iterator], registers - 1);
         self.bound(&[Count], registers + 1);
-        self.bound(&[Operand::Constant, Name, Keys, WideConstant, WideName], self.constants.len());
+        self.bound(
+            &[Operand::Constant, Operand::Kernel, Name, Keys, WideConstant, WideName],
+            self.constants.len(),
+        );
         Ok(())
     }
 
@@ -151,6 +159,10 @@ impl<'a> Verifier<'a> {
             }
             Op::MakeMap => match self.constants[b] {
                 ConstantKind::Keys(count) => arity = count.into(),
+                _ => return Err(Rule::ConstantKind),
+            },
+            Op::Kernel => match self.constants[c] {
+                ConstantKind::Kernel(inputs) => require(inputs <= b, Rule::KernelOperand)?,
                 _ => return Err(Rule::ConstantKind),
             },
             Op::CallFunction => arity = self.image.functions[b].parameters.get(),

@@ -3,6 +3,7 @@
 //! Both take one pass, over every function whether it is called or not, and allocate nothing for each.
 
 mod function;
+mod kernel;
 mod plan;
 mod rule;
 

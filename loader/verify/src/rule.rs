@@ -39,6 +39,10 @@ rules! {
     ModuleIndex "a module index is out of range"
     JumpTarget "a jump leaves its function"
     InlineDepth "a call lies deeper than its function declares"
+    KernelEncoding "a kernel is malformed or too long"
+    KernelOrder "a kernel's steps do not lead from one source to one end"
+    KernelOperand "a kernel uses a register, input or local that it lacks"
+    KernelStack "a kernel's step finds the wrong types on its stack"
     Terminator "a function can run past its end"
     Handler "a handler's range, target or register is outside its function"
 }

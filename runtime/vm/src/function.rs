@@ -4,6 +4,7 @@ use crate::interpret::{self, Entry};
 use crate::jit;
 use hhy_core::{RecordKind, Regex, Shape, Text, Value};
 use hhy_format::code::{Constant, DebugInfo, FrameKind, Function, Reader};
+use hhy_format::kernel::KernelStep;
 use std::cell::{Cell, OnceCell, RefCell};
 
 /// No value has this word.
@@ -18,6 +19,7 @@ pub struct Slot {
     pub position: Cell<usize>,
     /// For a Map literal's keys, unless one repeats.
     pub shape: Option<&'static Shape>,
+    pub kernel: Box<[KernelStep]>,
 }
 
 #[repr(C)]
@@ -49,11 +51,17 @@ impl Slot {
             Constant::Unit(unit, amount) => (Value::unit(unit, amount), None),
             Constant::Str(text) => (Text::from_static(text).into(), None),
             Constant::Regex { pattern, flags } => (Value::regex(Regex { pattern, flags }), None),
+            Constant::Kernel(_) => (Value::NULL, None),
             Constant::Keys(keys) => {
                 (Value::NULL, Shape::of(RecordKind::Map, &keys.iter().collect::<Vec<_>>()))
             }
         };
-        Slot { value, layout: NO_LAYOUT.into(), position: 0.into(), shape }
+        let kernel = if let Constant::Kernel(kernel) = constant {
+            kernel.steps().flatten().collect()
+        } else {
+            Box::default()
+        };
+        Slot { value, layout: NO_LAYOUT.into(), position: 0.into(), shape, kernel }
     }
 }
 

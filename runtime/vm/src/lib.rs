@@ -8,6 +8,7 @@ mod execute;
 mod function;
 mod interpret;
 mod jit;
+mod kernel;
 mod machine;
 mod modules;
 mod snapshot;

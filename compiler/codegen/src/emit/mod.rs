@@ -3,6 +3,7 @@
 mod calls;
 mod collections;
 mod inlining;
+mod kernels;
 mod loops;
 mod modules;
 mod operators;

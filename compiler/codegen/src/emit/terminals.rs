@@ -26,7 +26,8 @@ impl<'a> Emitter<'a> {
             }
             let index = opened.argument.filter(|_| this.reads_index(terminal));
             index.into_iter().for_each(|index| this.load(index, Val::Const(Const::Int(0))));
-            this.note(terminal.node, Fusion::Loop, opened.len());
+            let fusion = if this.kernel(&opened, terminal, result) { Fusion::Kernel } else { Fusion::Loop };
+            this.note(terminal.node, fusion, opened.len());
             this.drive(&opened, at, &mut |this, item| {
                 let (mark, goes_on) = (this.top, this.code.label());
                 match terminal.builtin {

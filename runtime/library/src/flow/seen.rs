@@ -33,19 +33,14 @@ impl Seen {
         Ok(is_new)
     }
 
-    /// As `insert`, which cannot fail for an Int.
-    #[inline(always)]
-    pub fn insert_int(&mut self, key: i64) -> bool {
-        if ((key >> 6) as usize) < self.dense.len() {
-            self.insert_whole(key)
-        } else {
-            self.insert_other_int(key)
+    /// Adds Ints that are under 2^53 in size, moves the new ones to the front, and counts them.
+    pub fn keep_new(&mut self, keys: &mut [i64]) -> usize {
+        let mut kept = 0;
+        for index in 0..keys.len() {
+            keys[kept] = keys[index];
+            kept += usize::from(self.insert_whole(keys[index]));
         }
-    }
-
-    #[inline(never)]
-    fn insert_other_int(&mut self, key: i64) -> bool {
-        self.insert(&key.into()).unwrap_or(true)
+        kept
     }
 
     #[inline(always)]

@@ -249,6 +249,7 @@ impl Activation<'_> {
                 | Op::RequireStream
                 | Op::RequireBounded
                 | Op::RequireCount
+                | Op::Kernel
                 | Op::MakeCollector
                 | Op::FinishCollector => {
                     attempt!(rare::execute(machine, this.registers, this.frame, this.state, this.pc))

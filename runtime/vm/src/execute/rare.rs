@@ -8,9 +8,11 @@ use hhy_core::stream::require_bounded;
 use hhy_core::{Code, Fault, Flow, Map, Result, Stream, Value, ops};
 use hhy_format::code::{Collector, Instr, Op, bit};
 use hhy_format::contract::flag;
+use hhy_format::kernel::MAX_CALL_DEPTH;
 use hhy_format::{Builtin, CoreName, Mistake, Pos};
 use hhy_library::basics;
 use hhy_library::flow::{Groups, Seen, Sorter};
+use smallvec::SmallVec;
 
 #[cold]
 pub fn keep(machine: &Machine, fault: Fault) {
@@ -107,6 +109,18 @@ pub unsafe fn execute(
             Op::RequireStream | Op::RequireBounded | Op::RequireCount => {
                 let builtin = machine.program.callables()[b];
                 return require(op, builtin, this.get(a)).map_err(|fault| fault.within(builtin.name()));
+            }
+            Op::Kernel => {
+                let inputs: SmallVec<[Value; 8]> = this.window(a, b).iter_mut().map(Value::take).collect();
+                if frame.wrapping_add(state.inline_depth + MAX_CALL_DEPTH) <= machine.frame_limit.get() {
+                    crate::kernel::run(
+                        &this.slot(c).kernel,
+                        this.window(0, state.registers),
+                        &inputs,
+                        machine.jit.fewest_kernel_items(),
+                    );
+                }
+                Value::NULL
             }
             Op::MakeCollector => match Collector::ALL[c] {
                 Collector::Distinct => Value::native(Seen::default()),

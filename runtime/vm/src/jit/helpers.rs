@@ -42,7 +42,7 @@ pub fn step_for(op: Op) -> usize {
             [$(step::<{ $row * 8 + $column }> as StepHelper),*]
         };
     }
-    static TABLE: [[StepHelper; 8]; Op::ALL.len().div_ceil(8)] = table!(0 1 2 3 4 5 6 7 8 9 10 11);
+    static TABLE: [[StepHelper; 8]; Op::ALL.len().div_ceil(8)] = table!(0 1 2 3 4 5 6 7 8 9 10 11 12);
     TABLE.as_flattened()[op as usize] as usize
 }
 

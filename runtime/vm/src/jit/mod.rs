@@ -66,6 +66,15 @@ impl Mode {
         Thresholds { before_watching, watched, exits }
     }
 
+    /// A shorter source is left to the loop.
+    pub fn fewest_kernel_items(self) -> usize {
+        match self {
+            Mode::Off => 24,
+            Mode::On => 1024,
+            Mode::Eager | Mode::Chaos => 4,
+        }
+    }
+
     pub fn first_countdown(self) -> i32 {
         self.thresholds().before_watching
     }

@@ -7,6 +7,7 @@ use hashbrown::HashMap;
 use hhy_core::Shape;
 use hhy_core::memory::pool::POOL;
 use hhy_format::code::{Function, Op};
+use hhy_format::kernel::KernelStep;
 use hhy_verify::Verified;
 use std::ptr;
 use std::sync::OnceLock;
@@ -36,6 +37,8 @@ pub struct Request {
     pub feedback: Feedback,
     /// The two words of each constant, and its layout if it lists keys.
     pub constants: Vec<((u64, u64), Option<&'static Shape>)>,
+    /// By constant, the first step of each kernel.
+    pub kernel_sources: HashMap<usize, KernelStep>,
     /// By function: the address of the state of each that this one may call.
     pub callees: HashMap<usize, usize>,
     pub frozen: Vec<bool>,
@@ -58,6 +61,10 @@ impl Request {
             start,
             mode: machine.jit,
             constants: this.state.constants.iter().map(|slot| (slot.value.words(), slot.shape)).collect(),
+            kernel_sources: (0..)
+                .zip(&this.state.constants)
+                .filter_map(|(index, slot)| Some((index, *slot.kernel.first()?)))
+                .collect(),
             callees: callees.map(|index| (index, ptr::from_ref(machine.state(index)) as usize)).collect(),
             feedback,
             frozen: machine.frozen.borrow().clone(),

@@ -3,6 +3,7 @@
 use super::Translator;
 use super::places::{BOOL, FLOAT, Home, INT, LIST, may_be_counted};
 use super::values::{Address, Loaded, VALUE_BYTES};
+use crate::interpret::Status;
 use crate::jit::feedback::class;
 use crate::jit::helpers;
 use cranelift_codegen::ir::condcodes::IntCC;
@@ -284,6 +285,38 @@ impl Translator<'_> {
         }
         let list = self.typed(kind, block);
         self.define_owned(0, list);
+        Some(())
+    }
+
+    /// A source that is long enough for its kernel goes back to the interpreter, which runs that.
+    pub(super) fn skip_kernel(&mut self) -> Option<()> {
+        let (source, paused) = (self.request.kernel_sources[&self.field(2)], self.stop(Status::Paused));
+        let [end, position] = crate::kernel::cursor(source).map(|register| self.read(register));
+        let [end, position] = [end, position].map(|value| self.untyped(value));
+        let (done, family) = (self.ir.create_block(), self.ir.ins().band_imm(end.word, !ITEM_TYPE as i64));
+        let (is_list, counted, length) =
+            (self.is(family, LIST), self.ir.create_block(), self.ir.append_block_param(done, I64));
+        self.ir.ins().brif(is_list, counted, &[], done, &[end.data.into()]);
+        self.continue_in(counted);
+        let len = self.load_u32((end.data, List::LEN_OFFSET));
+        // A kernel cannot read a boxed List.
+        let (is_boxed, zero) = (self.is(end.word, LIST), self.int(0));
+        let len = self.ir.ins().select(is_boxed, zero, len);
+        self.ir.ins().jump(done, &[len.into()]);
+        self.continue_in(done);
+        let left = self.ir.ins().isub(length, position.data);
+        let is_long = self.ir.ins().icmp_imm(
+            IntCC::SignedGreaterThanOrEqual,
+            left,
+            self.request.mode.fewest_kernel_items() as i64,
+        );
+        self.when(is_long, paused);
+        let inputs: Vec<_> =
+            self.analysis.steps[self.pc].writes.iter().filter_map(|register| self.evict(register)).collect();
+        if !inputs.is_empty() {
+            self.own_counted();
+        }
+        inputs.into_iter().for_each(|input| self.release(input, false));
         Some(())
     }
 

@@ -226,7 +226,8 @@ impl Translator<'_> {
                 return false;
             }
         };
-        let is_special = matches!(op, Op::Jump | Op::Loop | Op::Return) || !self.note.defeats_guards();
+        let is_special =
+            matches!(op, Op::Jump | Op::Loop | Op::Return | Op::Kernel) || !self.note.defeats_guards();
         if !(is_special && self.specialized(op).is_some()) {
             self.general();
         }
@@ -261,6 +262,7 @@ impl Translator<'_> {
             Detach | JumpIfAppendable | JumpIfPuttable | JumpIfSettable => self.before_update(op),
             MakeMap => self.make_map(),
             MakeList => self.make_list(),
+            Kernel => self.skip_kernel(),
             IterStart => self.start_iterator(),
             IterNext => self.next_item(),
             Call | CallFunction => self.call(op),
