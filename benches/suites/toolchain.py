@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from harness import large
-from harness.measure import Command
+from harness.measure import BenchError, Command
 from harness.peers import LUAJIT
 from harness.results import Comparison, Figure, Figures, Row, milliseconds
 from harness.session import Session, tool
@@ -95,25 +95,27 @@ def flatness(session: Session) -> Iterator[Figures]:
     for shape, (generate, sizes) in SHAPES.items():
         if session.options.selects(shape):
             with session.measuring(f"flatness of {shape}"):
-                sources = {0: large.one_line(session)} | {lines: generate(session, lines) for lines in sizes}
+                sources = {lines: generate(session, lines) for lines in sizes}
                 table.rows += growth(session, shape, sources)
     yield table
 
 
+def load_command(session: Session, source: Path) -> Command:
+    return session.hhy("hhy", "run", session.build(source, name=f"{source.parent.name}.hhyc"), large.CHOICE)
+
+
 def growth(session: Session, shape: str, sources: dict[int, Path]) -> Iterator[Figure]:
-    builds, loads = [], []
-    for lines, source in sources.items():
-        builds.append(replace(build_command(session, source), label=str(lines)))
-        loads.append(
-            session.hhy(str(lines), "run", session.build(source, name=f"{lines}.hhyc"), large.CHOICE)
-        )
-    sizes = list(sources)[1:]
-    for step, commands, runs in (
-        ("build", builds, session.options.runs),
-        ("load", loads, session.brief_runs // 4),
-    ):
-        start, *costs = session.race(commands, agree=False, runs=runs)
-        per_line = [max(cost.seconds - start.seconds, 1e-6) / lines for cost, lines in zip(costs, sizes)]
-        for lines, cost, seconds in list(zip(sizes, costs, per_line))[1:]:
-            detail = f"{milliseconds(cost)}; {seconds * 1e9:.0f} against {per_line[0] * 1e9:.0f} ns a line"
-            yield Figure(f"{step} {shape}, {lines:,} lines", seconds / per_line[0], "x", FLAT, detail=detail)
+    steps = (("build", build_command, session.options.runs), ("load", load_command, session.brief_runs))
+    for step, command, runs in steps:
+        start = replace(command(session, large.one_line(session)), label="start")
+        per_line: list[float] = []
+        for lines, source in sources.items():
+            # Each size has its own measure of start-up, as a large run slows the run after it.
+            base, cost = session.race([start, command(session, source)], agree=False, runs=runs)
+            if cost.seconds <= base.seconds:
+                raise BenchError(f"to {step} {lines:,} lines took no longer than one line: raise --runs")
+            per_line.append((cost.seconds - base.seconds) / lines * 1e9)
+            if len(per_line) > 1:
+                name = f"{step} {shape}, {lines:,} lines"
+                detail = f"{milliseconds(cost)}; {per_line[-1]:.0f} against {per_line[0]:.0f} ns a line"
+                yield Figure(name, per_line[-1] / per_line[0], "x", FLAT, detail=detail)
