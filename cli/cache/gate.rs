@@ -40,7 +40,7 @@ struct Workload<'a> {
     caches: tempfile::TempDir,
 }
 
-/// The medians.
+/// The fastest run of each side: other work on the machine only ever adds time.
 struct Timing {
     cold: Duration,
     warm: Duration,
@@ -130,7 +130,7 @@ impl<'a> Workload<'a> {
                 status = if ended.success() { status } else { ended };
             }
         }
-        let [cold, warm] = sides.map(|mut times| *times.select_nth_unstable(PAIRS / 2).1);
+        let [cold, warm] = sides.map(|times| times.into_iter().min().unwrap_or_default());
         let stored_by_auto = check_auto
             .then(|| self.run("auto").map(|_| self.cache("auto").usage().entries > 0))
             .transpose()?;

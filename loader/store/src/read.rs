@@ -11,11 +11,14 @@ use std::path::Path;
 
 /// From this size, asking for all the pages at once is quicker than a fault for each.
 const PREFAULT_BYTES: usize = 64 << 10;
+#[cfg(target_os = "linux")]
+const HUGE_PAGE_BYTES: usize = 2 << 20;
 
 #[derive(Debug)]
 pub enum Buffer {
     Heap(Vec<u8>),
-    Pages(MmapMut),
+    /// With the length that is in use.
+    Pages(MmapMut, usize),
 }
 
 impl std::ops::Deref for Buffer {
@@ -24,7 +27,7 @@ impl std::ops::Deref for Buffer {
     fn deref(&self) -> &[u8] {
         match self {
             Buffer::Heap(bytes) => bytes,
-            Buffer::Pages(pages) => pages,
+            Buffer::Pages(pages, len) => &pages[..*len],
         }
     }
 }
@@ -39,6 +42,18 @@ fn too_large(limit: usize) -> io::Error {
     io::Error::new(ErrorKind::FileTooLarge, format!("it is larger than the limit of {} MiB", limit >> 20))
 }
 
+/// At least `len` bytes. Getting small pages from the kernel takes longer than reading and verifying them does.
+fn ready_pages(len: usize) -> io::Result<MmapMut> {
+    #[cfg(target_os = "linux")]
+    if len >= HUGE_PAGE_BYTES / 2 {
+        let pages = MmapOptions::new().len(len.next_multiple_of(HUGE_PAGE_BYTES)).map_anon()?;
+        _ = pages.advise(memmap2::Advice::HugePage);
+        _ = pages.advise_range(memmap2::Advice::PopulateWrite, 0, len);
+        return Ok(pages);
+    }
+    MmapOptions::new().len(len).populate().map_anon()
+}
+
 /// Reads `len` bytes from `offset`.
 pub(crate) fn read_range(file: &File, offset: u64, len: u64, limit: usize) -> io::Result<Buffer> {
     let len = usize::try_from(len).ok().filter(|&len| len <= limit).ok_or_else(|| too_large(limit))?;
@@ -46,8 +61,8 @@ pub(crate) fn read_range(file: &File, offset: u64, len: u64, limit: usize) -> io
         let mut bytes = vec![0; len];
         file.read_exact_at(&mut bytes, offset).map(|()| Buffer::Heap(bytes))
     } else {
-        let mut pages = MmapOptions::new().len(len).populate().map_anon()?;
-        file.read_exact_at(&mut pages, offset).map(|()| Buffer::Pages(pages))
+        let mut pages = ready_pages(len)?;
+        file.read_exact_at(&mut pages[..len], offset).map(|()| Buffer::Pages(pages, len))
     }
 }
 
