@@ -2,8 +2,26 @@
 
 use crate::diagnostics;
 use crate::failure::{Failure, REFUSED};
+use hhy_format::ModuleId;
+use hhy_format::artifact::Artifact;
 use hhy_project::Finding;
 use hhy_store::Sources;
+use std::borrow::Cow;
+
+/// Where the excerpts of errors come from.
+pub enum Texts {
+    Read(&'static Sources),
+    Carried(Artifact<'static>),
+}
+
+impl Texts {
+    pub fn of(&self, module: ModuleId) -> Option<Cow<'static, [u8]>> {
+        match self {
+            Texts::Read(sources) => sources.modules.get(module as usize).map(|file| file.bytes().into()),
+            Texts::Carried(artifact) => artifact.source(module as usize).map(Cow::Owned),
+        }
+    }
+}
 
 pub fn refusal(prefix: &str, sources: &Sources, findings: &[Finding]) -> Failure {
     Failure { status: REFUSED, text: diagnostics::render_findings(prefix, sources, findings) }

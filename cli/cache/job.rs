@@ -3,12 +3,13 @@
 use super::fresh::{Cost, Fresh, cpu_time};
 use crate::artifact::Opened;
 use crate::failure::Failure;
+use crate::findings::{self, Texts};
 use crate::settings::NamedPolicy;
-use crate::{findings, versions, with_compiler_stack};
-use hhy_format::artifact::{Artifact, Stamp};
+use crate::{versions, with_compiler_stack};
+use hhy_format::artifact::Stamp;
 use hhy_project::Program;
 use hhy_store::cache::{Cache, Hit, Miss, Subject};
-use hhy_store::{Input, Resolver, Script, Sources};
+use hhy_store::{Input, Resolver, Script};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -76,10 +77,10 @@ impl Job {
     }
 
     /// After a hit: the files that were just hashed, or else the artifact that carries the sources.
-    pub fn into_sources(self) -> Result<Sources, Artifact<'static>> {
+    pub fn into_texts(self) -> Texts {
         match self.material {
-            Material::Script(mut resolver) => Ok(resolver.restart()),
-            Material::Foreign(opened) => Err(opened.artifact),
+            Material::Script(mut resolver) => Texts::Read(Box::leak(Box::new(resolver.restart()))),
+            Material::Foreign(opened) => Texts::Carried(opened.artifact),
         }
     }
 

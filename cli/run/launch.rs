@@ -1,11 +1,12 @@
 //! Takes a request to a program that is ready to run, runs it, and shows how it ended.
 
 use super::Request;
-use super::load::{Loaded, Loader, Texts};
+use super::load::{Loaded, Loader};
 use crate::artifact::Opened;
 use crate::cache::Fresh;
 use crate::diagnostics;
 use crate::failure::{Failure, REFUSED, tell};
+use crate::findings::Texts;
 use crate::settings::{self, NamedPolicy};
 use hhy_format::ModuleId;
 use hhy_host::{Outcome, RunOptions};

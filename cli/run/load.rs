@@ -4,31 +4,15 @@ use super::{Code, Engine, Request};
 use crate::artifact::Opened;
 use crate::cache::{Fresh, Job};
 use crate::failure::Failure;
+use crate::findings::{self, Texts};
 use crate::settings::{self, CacheMode, NamedPolicy};
-use crate::{findings, with_compiler_stack};
-use hhy_format::artifact::Artifact;
-use hhy_format::{Capabilities, ModuleId};
+use crate::with_compiler_stack;
+use hhy_format::Capabilities;
 use hhy_policy::Policy;
 use hhy_project::Program;
 use hhy_store::cache::Cache;
-use hhy_store::{Resolver, Script, Sources};
+use hhy_store::{Resolver, Script};
 use hhy_verify::Verified;
-use std::borrow::Cow;
-
-/// Where the excerpts of errors come from.
-pub enum Texts {
-    Read(&'static Sources),
-    Carried(Artifact<'static>),
-}
-
-impl Texts {
-    pub fn of(&self, module: ModuleId) -> Option<Cow<'static, [u8]>> {
-        match self {
-            Texts::Read(sources) => sources.modules.get(module as usize).map(|file| file.bytes().into()),
-            Texts::Carried(artifact) => artifact.source(module as usize).map(Cow::Owned),
-        }
-    }
-}
 
 pub struct Loaded {
     pub code: Code,
@@ -117,8 +101,7 @@ impl Loader<'_> {
             && let Ok(hit) = job.find(cache)
         {
             cache.note_hit(&hit, &self.request.file);
-            let texts = job.into_sources().map_or_else(Texts::Carried, |sources| Texts::Read(keep(sources)));
-            return Ok(Loaded::verified(hit.program, texts));
+            return Ok(Loaded::verified(hit.program, job.into_texts()));
         }
         let fresh = job.compile()?;
         let mut loaded = Loaded::verified(fresh.verify()?, Texts::Read(fresh.sources));

@@ -1,6 +1,7 @@
 //! Reads the TOML text of a policy.
 
 use hhy_format::ChosenLimits;
+use hhy_format::limits::MAX_SETTINGS_BYTES;
 use serde::Deserialize;
 use std::collections::BTreeMap;
 
@@ -111,6 +112,9 @@ fn plain_host(host: &str) -> &str {
 
 impl PolicyFile {
     pub fn parse(bytes: &[u8]) -> Result<PolicyFile, String> {
+        if bytes.len() > MAX_SETTINGS_BYTES {
+            return Err(format!("it is larger than the limit of {} MiB", MAX_SETTINGS_BYTES >> 20));
+        }
         let text = str::from_utf8(bytes).map_err(|_| "it is not UTF-8 text; save it as UTF-8")?;
         // An editor's choice of line ends must not change an artifact.
         let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");

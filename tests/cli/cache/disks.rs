@@ -38,6 +38,28 @@ fn the_default_folder_is_private_and_entries_are_readable() {
 }
 
 #[test]
+fn root_leaves_nothing_in_another_users_home() {
+    let sandbox = three_modules();
+    let Some(mut owner) = sandbox.as_stranger(&["run", "--cache", "always", "app.hhy"]) else { return };
+    let home = sandbox.path("home");
+    fs::create_dir(&home).unwrap();
+    std::os::unix::fs::chown(&home, Some(65534), None).unwrap();
+    let run = |command: &mut std::process::Command| {
+        command
+            .env("HOME", &home)
+            .env_remove("HHY_CACHE_DIR")
+            .env_remove("XDG_CACHE_HOME")
+            .ran()
+            .prints("1\n");
+        files_below(&home).iter().map(|file| file.metadata().unwrap().uid()).collect::<Vec<_>>()
+    };
+    let mut under_sudo = sandbox.command(&["run", "--cache", "always", "app.hhy"]);
+    assert!(run(&mut under_sudo).is_empty());
+    assert_eq!(run(&mut owner), [65534; 3]);
+    assert_eq!(run(&mut under_sudo), [65534; 3]);
+}
+
+#[test]
 fn a_read_only_cache_still_hits() {
     let sandbox = three_modules();
     sandbox.always(&["cache", "warm", "app.hhy"]).exits(0);

@@ -54,7 +54,6 @@ fn a_cached_run_equals_an_uncached_one_and_explain_is_right() {
                 0 => sandbox.write("app.hhy", source(&mut random, 3)),
                 1 => _ = fs::remove_file(sandbox.path(one)),
                 2 => _ = fs::rename(sandbox.path(one), sandbox.path(other)),
-                // A link only to a plain file, which keeps loops out of the model.
                 3 | 4 if one != other && !sandbox.path(other).is_symlink() => {
                     point(&sandbox.path(one), other)
                 }
@@ -63,6 +62,7 @@ fn a_cached_run_equals_an_uncached_one_and_explain_is_right() {
                     sandbox.write(one, source(&mut random, 2));
                 }
             }
+            // A link that was renamed onto its target is a loop, which the model does not know.
             if NAMES.iter().any(|name| {
                 sandbox.path(name).metadata().is_err_and(|error| error.kind() != std::io::ErrorKind::NotFound)
             }) {

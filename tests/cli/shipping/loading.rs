@@ -75,6 +75,14 @@ fn what_is_past_a_limit_is_refused_in_little_memory() {
     grow("long.hhy", b"print(1)\n");
     capped("long.hhy").exits(4).says("limit of 256 MiB");
 
+    sandbox.write("policy.hhyc", with_section(&good, Section::Policy, &vec![b'\n'; 2 << 20]));
+    capped("policy.hhyc").refused().says("limit of 1 MiB");
+    sandbox.write(
+        "policy.hhyc",
+        with_section(&good, Section::Policy, format!("a = {}", "[".repeat(500_000)).as_bytes()),
+    );
+    capped("policy.hhyc").refused().says("cannot enforce");
+
     let claim = |len: u32, count: u32| {
         let block = vec![0; 1 << 20];
         let module = [&len.to_le_bytes()[..], &(block.len() as u32).to_le_bytes(), &block].concat();
