@@ -150,12 +150,19 @@ impl Rows {
     #[inline(always)]
     fn is_skipped(&self, text: &str, line: Range<usize>) -> bool {
         let Dialect { has_header, delimiter, .. } = self.dialect;
-        if line.is_empty() {
-            return has_header && self.header.as_ref().is_none_or(|header| header.names.len() > 1);
-        }
-        delimiter.is_at(text, line.start)
-            && has_header
-            && text[line].trim_matches(delimiter.character).is_empty()
+        let is_wide = || self.header.as_ref().is_some_and(|header| header.names.len() > 1);
+        has_header
+            && match text.as_bytes()[line.clone()] {
+                [] => self.header.is_none() || is_wide(),
+                _ if delimiter.is_at(text, line.start) => {
+                    text[line].trim_matches(delimiter.character).is_empty()
+                }
+                [b' ' | b'\t', ..] => {
+                    is_wide()
+                        && text[line].chars().all(|it| matches!(it, ' ' | '\t') && it != delimiter.character)
+                }
+                _ => false,
+            }
     }
 
     #[cold]
@@ -207,6 +214,9 @@ fn wrong_width(header: &Header, line: u64, fields: usize) -> Fault {
     let (columns, header_line) = (header.names.len(), header.line);
     let advice = match columns {
         1 => "`skip` any title above the header",
+        _ if fields > columns && line == header_line + 1 => {
+            "`skip` any title above the header, and quote any field that holds the delimiter"
+        }
         _ if fields > columns => "quote any field that holds the delimiter",
         _ => "pass {header: false} to read rows of any length",
     };

@@ -1,0 +1,2 @@
+/curl/ { matches++ }
+END { print matches }
