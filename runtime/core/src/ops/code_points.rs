@@ -59,6 +59,9 @@ impl Cursor {
 pub fn length(text: &Text) -> usize {
     if text.is_known_ascii() {
         return text.len();
+    } else if let Some(bytes) = text.inline_bytes() {
+        let continuations = bytes & !(bytes << 1) & u128::from_le_bytes([0x80; 16]);
+        return text.len() - continuations.count_ones() as usize;
     }
     with_cursor(text, |cursor| *cursor.length.get_or_insert_with(|| text.chars().count()))
 }
