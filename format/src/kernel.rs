@@ -52,15 +52,18 @@ macro_rules! kernel_ops {
         impl KernelOp {
             pub const ALL: &[KernelOp] = &[$(KernelOp::$name,)*];
 
+            #[inline]
             pub fn role(self) -> Role {
                 match self { $(KernelOp::$name => Role::$role,)* }
             }
 
+            #[inline]
             pub fn operand(self) -> KernelOperand {
                 match self { $(KernelOp::$name => KernelOperand::$operand,)* }
             }
 
             /// What it pops, deepest first, and what it pushes.
+            #[inline]
             pub fn effect(self) -> (&'static [KernelType], &'static [KernelType]) {
                 match self { $(KernelOp::$name => (&[$(KernelType::$pops),*], &[$(KernelType::$pushes)?]),)* }
             }

@@ -53,6 +53,13 @@ impl<'a> Emitter<'a> {
         builtin.contract().accepts(arguments.len()).then_some((builtin, arguments, site))
     }
 
+    pub(super) fn calls_recursive_function(&self, node: NodeId) -> bool {
+        let Node::Call { callee, arguments } = self.body.ast.node(node) else { return false };
+        let Some(Val::Function(function)) = self.static_callee(callee) else { return false };
+        self.program.modules[function.module as usize].functions[function.id as usize].is_recursive
+            && self.arity(function) == self.body.ast.list(arguments).len()
+    }
+
     fn is_on_error(&self, stage: NodeId) -> bool {
         let (callee, arguments, _) = self.call_parts(stage);
         !arguments.is_empty()
@@ -143,6 +150,7 @@ impl<'a> Emitter<'a> {
         }
         self.build(want, |this, window| {
             arguments.iter().for_each(|&argument| _ = this.push(argument));
+            this.apply_hints_before_call(want);
             let instr = Instr::new_wide(Op::CallFunction, window, this.program.function_number(function));
             this.windowed(instr, 1 + arguments.len(), site);
         })

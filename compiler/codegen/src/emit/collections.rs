@@ -59,6 +59,12 @@ impl<'a> Emitter<'a> {
 
     pub(super) fn map(&mut self, entries: &[NodeId], want: Want) -> Val<'a> {
         let ast = self.body.ast;
+        if let Want::Fields(..) = want {
+            return self.joined(want, |this, want| {
+                let fields = this.unbuilt_fields(entries);
+                this.deliver(fields, want);
+            });
+        }
         let (distinct, repeated) = entries.split_at(self.distinct_entries(entries));
         self.build(want, |this, map| {
             let parts = distinct.iter().map(|&entry| this.entry(entry));
@@ -129,6 +135,22 @@ impl<'a> Emitter<'a> {
         Val::Fields(start, self.fields.len() as u32)
     }
 
+    /// Assigns all the fields at once.
+    pub(super) fn assign_fields(&mut self, targets: Range<usize>, from: Val<'a>) {
+        let Val::Fields(start, _) = from else { unreachable!("the keys were checked") };
+        let register = |val| if let Val::Variable(register) = val { Some(register) } else { None };
+        let registers: Vec<Reg> = self.fields[targets].iter().filter_map(|field| register(field.1)).collect();
+        let mut moves = Vec::new();
+        for (&target, index) in registers.iter().zip(start as usize..) {
+            let source = self.fields[index].1;
+            let is_overwritten = register(source).map_or(matches!(source, Val::Fields(..)), |source| {
+                source != target && registers.contains(&source)
+            });
+            moves.push((target, if is_overwritten { Val::Temp(self.temp(source)) } else { source }));
+        }
+        moves.into_iter().for_each(|(target, source)| self.load(target, source));
+    }
+
     pub(super) fn build_fields(&mut self, target: Reg, fields: Range<usize>) {
         let entries: Vec<_> =
             self.fields[fields].iter().map(|&(key, val)| (key, Operand::Val(val))).collect();
@@ -137,22 +159,27 @@ impl<'a> Emitter<'a> {
 
     /// Where `object.name` is, if `object` names an imported module or a Map that was not built.
     pub(super) fn known_member(&self, object: NodeId, name: &str) -> Option<Place<'a>> {
-        let (Node::Name(_), Binding::Variable(id)) =
-            (self.body.ast.node(object), self.body.facts.binding(object))
-        else {
-            return None;
+        let (ast, facts) = (self.body.ast, self.body.facts);
+        let variable = |node| match (ast.node(node), facts.binding(node)) {
+            (Node::Name(_), Binding::Variable(id)) => Some(id),
+            _ => None,
         };
-        let found = match (self.variable(id).known, self.place(id)) {
-            (Known::Module(module), _) if self.program.has_static_exports(module) => {
-                self.export(module, name)
-            }
-            (_, Place::Value(Val::Fields(start, end))) => self.fields[start as usize..end as usize]
-                .iter()
-                .find(|field| field.0 == name)
-                .map(|field| Place::Value(field.1)),
-            _ => return None,
+        let owner = match ast.node(object) {
+            Node::Member { object, name } => self.field_of(self.place(variable(object)?), ast.text(name))?,
+            _ => match self.variable(variable(object)?).known {
+                Known::Module(module) if self.program.has_static_exports(module) => {
+                    return self.export(module, name).or(Some(Place::Value(Val::NULL)));
+                }
+                _ => self.place(variable(object)?),
+            },
         };
-        found.or(Some(Place::Value(Val::NULL)))
+        self.field_of(owner, name)
+    }
+
+    fn field_of(&self, owner: Place<'a>, name: &str) -> Option<Place<'a>> {
+        let Place::Value(Val::Fields(start, end)) = owner else { return None };
+        let field = self.fields[start as usize..end as usize].iter().find(|field| field.0 == name);
+        Some(Place::Value(field.map_or(Val::NULL, |field| field.1)))
     }
 
     pub(super) fn member(&mut self, node: NodeId, object: NodeId, name: &'a str, want: Want) -> Val<'a> {

@@ -59,6 +59,7 @@ impl<'a> Emitter<'a> {
                 .itself
                 .is_some_and(|id| matches!(facts.variables[id as usize].known, Known::Function(_)))
             && callee.repeated_parameter.is_none()
+            && !matches!(want, Want::Into { hints, .. } if self.needs_hints_applied(hints))
             && inliner.open.len() <= MAX_NESTING
             && !inliner.open[1..].contains(&function)
             && self.top <= MAX_REGISTERS_IN_USE

@@ -255,7 +255,9 @@ impl<'a> Builder<'_, 'a> {
             (Node::Name(_), Binding::Variable(id)) if self.held(node).is_none() => {
                 Some(self.emitter.place(id))
             }
-            (Node::Member { object, name }, _) if self.held(object).is_none() => {
+            (Node::Member { object, name }, _)
+                if self.held(object).is_none() && matches!(ast.node(object), Node::Name(_)) =>
+            {
                 self.emitter.known_member(object, ast.text(name))
             }
             _ => None,

@@ -12,15 +12,15 @@ use hhy_format::contract::flag;
 use hhy_syntax::ast::{BinaryOp, Node, NodeId};
 
 /// A pipeline whose arguments have been evaluated and checked.
-pub struct Opened {
+pub struct Opened<'a> {
     pub cursor: Cursor,
     /// Each lazy stage, and the register of its count or collector.
     pub stages: Vec<(Stage, Reg)>,
-    /// The register of the terminal's argument.
-    pub argument: Option<Reg>,
+    /// The terminal's argument.
+    pub argument: Option<Val<'a>>,
 }
 
-impl Opened {
+impl Opened<'_> {
     pub fn len(&self) -> usize {
         self.stages.len()
     }
@@ -40,7 +40,7 @@ impl<'a> Emitter<'a> {
     }
 
     /// Makes every check that calling the stages would, in the same order.
-    pub(super) fn open_pipeline(&mut self, pipeline: &Pipeline) -> Opened {
+    pub(super) fn open_pipeline(&mut self, pipeline: &Pipeline) -> Opened<'a> {
         let (mut cursor, mut unclaimed) = match pipeline.source {
             Source::Collection { collection, call } => {
                 (self.cursor(collection, IterMode::Collection, self.call_parts(call).2), None)
@@ -54,7 +54,11 @@ impl<'a> Emitter<'a> {
         let (mut stages, mut last_argument) = (Vec::new(), None);
         for &stage in pipeline.stages.iter().chain(&pipeline.terminal) {
             let (builtin, site) = (stage.builtin, self.call_parts(stage.node).2);
-            let argument = stage.argument.map(|argument| self.push(Operand::Node(argument)));
+            let unbuilt = self.unbuilt_accumulator(stage);
+            let argument = stage
+                .argument
+                .filter(|_| unbuilt.is_none())
+                .map(|argument| self.push(Operand::Node(argument)));
             if let Some(stream) = unclaimed {
                 self.require(Op::RequireStream, stream, builtin, site);
             }
@@ -80,7 +84,7 @@ impl<'a> Emitter<'a> {
                 self.op_at(Op::MakeCollector, state, state, collector as u16, site);
                 state
             });
-            last_argument = argument;
+            last_argument = unbuilt.or(argument.map(Val::Temp));
             if builtin.contract().has(flag::LAZY) {
                 stages.push((stage, state.or(argument).unwrap_or_default()));
             }

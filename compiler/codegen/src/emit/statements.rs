@@ -30,6 +30,7 @@ impl<'a> Emitter<'a> {
         match ast.node(node) {
             Node::Let { name, value, .. } => {
                 let val = self.unbuilt_map(name, value, want).unwrap_or_else(|| self.pinned(value));
+                let val = self.fit(name, val);
                 self.declare(name, val, mark, self.site(node, Construct::LetDecl), want);
             }
             Node::Fn { names, .. } => {

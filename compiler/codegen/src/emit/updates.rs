@@ -152,7 +152,8 @@ impl<'a> Emitter<'a> {
         if builtin == Builtin::Append || outer.range().len() >= MAX_HINTS {
             return None;
         }
-        let is_direct = self.builtin_call(node).is_some_and(|call| is_update(call.0));
+        let is_direct = self.builtin_call(node).is_some_and(|call| is_update(call.0))
+            || !own.is_optional() && self.calls_recursive_function(node);
         let may_be_inlined = matches!(self.body.ast.node(node), Node::Call { .. } | Node::Pipe { .. })
             && own.is_optional()
             && self.hints[outer.range()].iter().all(Hint::is_optional);
@@ -163,29 +164,28 @@ impl<'a> Emitter<'a> {
         })
     }
 
-    /// Comes just before `builtin` changes `target`.
-    fn apply_hints(&mut self, hints: Hints, builtin: Builtin, target: Reg, key: Val<'a>) {
-        if hints.is_empty() {
-            return;
-        }
-        let (mark, skip) = (self.top, self.code.label());
-        let hints: smallvec::SmallVec<[Hint; 4]> = self.hints[hints.range()].into();
-        for hint in &hints {
-            if let Hint::Detach { source, work, .. } = *hint {
+    /// Whether a call with these hints must be made for real, so that they are applied exactly once.
+    pub(super) fn needs_hints_applied(&self, hints: Hints) -> bool {
+        !self.hints[hints.range()].iter().all(Hint::is_optional)
+    }
+
+    fn needs_guards(&self, hints: Hints) -> bool {
+        // Otherwise a failure leaves only registers changed that nothing will read.
+        self.code.is_in_try() || self.hints[hints.range()].iter().any(|hint| matches!(hint, Hint::Release(_)))
+    }
+
+    fn fill_work_registers(&mut self, hints: Hints) {
+        for index in hints.range() {
+            if let Hint::Detach { source, work, .. } = self.hints[index] {
                 self.load(work, source);
             }
         }
-        // Otherwise a failure leaves only registers changed that nothing will read.
-        if self.code.is_in_try() || hints.iter().any(|hint| matches!(hint, Hint::Release(_))) {
-            self.skip_unless_sure(builtin, target, key, skip);
-            for hint in &hints {
-                if let Hint::Detach { builtin, work, key, .. } = *hint {
-                    self.skip_unless_sure(builtin, work, key, skip);
-                }
-            }
-        }
-        for hint in hints {
-            match hint {
+    }
+
+    fn let_go(&mut self, hints: Hints) {
+        let mark = self.top;
+        for index in hints.range() {
+            match self.hints[index] {
                 Hint::Release(place) => self.release(place),
                 Hint::Detach { work, key, .. } => {
                     let key = self.register(key);
@@ -193,6 +193,35 @@ impl<'a> Emitter<'a> {
                 }
             }
         }
+        self.top = mark;
+    }
+
+    /// Comes just before a call whose result replaces an entry, so that the callee may be its only holder.
+    pub(super) fn apply_hints_before_call(&mut self, want: Want) {
+        if let Want::Into { hints, .. } = want {
+            self.fill_work_registers(hints);
+            if !self.needs_guards(hints) {
+                self.let_go(hints);
+            }
+        }
+    }
+
+    /// Comes just before `builtin` changes `target`.
+    fn apply_hints(&mut self, hints: Hints, builtin: Builtin, target: Reg, key: Val<'a>) {
+        if hints.is_empty() {
+            return;
+        }
+        let (mark, skip) = (self.top, self.code.label());
+        self.fill_work_registers(hints);
+        if self.needs_guards(hints) {
+            self.skip_unless_sure(builtin, target, key, skip);
+            for index in hints.range() {
+                if let Hint::Detach { builtin, work, key, .. } = self.hints[index] {
+                    self.skip_unless_sure(builtin, work, key, skip);
+                }
+            }
+        }
+        self.let_go(hints);
         self.code.place(skip);
         self.top = mark;
     }

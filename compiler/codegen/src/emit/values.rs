@@ -41,6 +41,8 @@ pub enum Want {
         is_fresh: bool,
         hints: Hints,
     },
+    /// Into the registers of these `Emitter::fields`, from a Map literal or `Val::Fields` with the same keys.
+    Fields(u32, u32),
     /// Jump if the value is `on`. It must be a Bool, or the error is at `site`.
     Branch {
         on: bool,
@@ -202,6 +204,7 @@ impl<'a> Emitter<'a> {
         match (want, val) {
             (Want::Any | Want::Nothing, _) => return val,
             (Want::Into { register, .. }, _) => self.load(register, val),
+            (Want::Fields(start, end), _) => self.assign_fields(start as usize..end as usize, val),
             (Want::Return, _) => {
                 let register = self.register(val);
                 self.op(Op::Return, register, 0, 0);

@@ -190,7 +190,11 @@ impl<'a> Resolver<'a> {
             this.open_block(body, scope_start);
             let items = this.ast.items(body);
             for (index, &item) in items.iter().enumerate() {
-                let is_inner_stream = gives_stream && index + 1 == items.len() && this.returns == returns;
+                let is_inner_stream = gives_stream
+                    && index + 1 == items.len()
+                    && !this.ast.nodes()[parameter.0 as usize..item.0 as usize]
+                        .iter()
+                        .any(|node| matches!(node, Node::Return(_)));
                 if !(is_inner_stream && this.fuse_open(item)) {
                     this.node(item);
                 }

@@ -45,14 +45,13 @@ fn kind_for(item: &Value) -> u8 {
 
 /// # Safety
 /// `data` is a List of this `kind` that nothing refers to.
-#[inline]
-pub(super) unsafe fn free(kind: u8, data: u64) {
+#[inline(always)]
+pub(super) unsafe fn free(kind: u8, data: u64, depth: u32) {
     // SAFETY: the header describes the block, and its first `len` items are live.
     unsafe {
         let Header { len, capacity, .. } = *(data as *const Header);
         if kind == tag::LIST {
-            ptr::slice_from_raw_parts_mut((data as usize + HEADER) as *mut Value, len as usize)
-                .drop_in_place();
+            super::release::drop_parts((data as usize + HEADER) as *const Value, len as usize, depth);
         }
         pool::release(data as *mut u8, block_size(kind, capacity as usize));
     }

@@ -21,12 +21,12 @@ fn shape_in(word: u64) -> &'static Shape {
 
 /// # Safety
 /// The words are a shaped Map or record that nothing refers to.
-#[inline]
-pub(super) unsafe fn free_shaped(word: u64, data: u64) {
+#[inline(always)]
+pub(super) unsafe fn free_shaped(word: u64, data: u64, depth: u32) {
     let fields = shape_in(word).keys().len();
     // SAFETY: the shape gives the number of live values, and so the block's size.
     unsafe {
-        ptr::slice_from_raw_parts_mut((data as usize + HEADER) as *mut Value, fields).drop_in_place();
+        super::release::drop_parts((data as usize + HEADER) as *const Value, fields, depth);
         pool::release(data as *mut u8, block_size(fields));
     }
 }
@@ -125,7 +125,7 @@ impl Fields {
     fn position(&self, key: &Text) -> Option<usize> {
         match self.storage() {
             Storage::Shaped(shape, _) => shape.position(key),
-            Storage::Table(table) => table.position(key),
+            Storage::Table(table) => table.position_again(key),
         }
     }
 

@@ -8,7 +8,9 @@ use std::any::Any;
 use std::cell::RefCell;
 use std::mem::ManuallyDrop;
 
-const MAX_DEPTH: u32 = 64;
+/// Drops nest at most the product of these deep.
+const MAX_DEPTH: u32 = 32;
+const MAX_PLAIN_DEPTH: u32 = 32;
 
 thread_local! {
     static DEPTH: std::cell::Cell<u32> = const { std::cell::Cell::new(0) };
@@ -76,38 +78,62 @@ impl<T: ?Sized> Drop for Deferred<T> {
 /// The words are a heap value whose count is one, and the caller gives that reference up.
 #[inline(never)]
 pub unsafe extern "C" fn free(word: u64, data: u64) {
-    let tag = word as u8;
+    // SAFETY: the caller's promise.
+    unsafe { free_at(word, data, 0) }
+}
+
+/// As [`free`], `depth` Lists and Maps down. Counting in an argument spares the commonest objects the thread's count.
+#[inline(always)]
+unsafe fn free_at(word: u64, data: u64, depth: u32) {
     // SAFETY: the layout invariant says which kind of object each tag stands for.
-    let release = |()| unsafe {
-        match tag {
-            tag::SHAPED | tag::RECORD => map::free_shaped(word, data),
-            tag::LIST => list::free(tag, data),
-            _ => free_rare(tag, data),
-        }
-    };
-    // SAFETY: as above. These hold no values, so they cannot nest.
     unsafe {
-        match tag {
+        match word as u8 {
+            tag::SHAPED | tag::RECORD if depth < MAX_PLAIN_DEPTH => map::free_shaped(word, data, depth + 1),
             tag::HEAP_STRING | tag::PATH | tag::BUFFER => text::free(data),
-            tag::BOOL_LIST..=tag::FLOAT_LIST => list::free(tag, data),
-            _ => bounded((), release, |()| Box::new(Value::new(word, data))),
+            kind @ tag::LIST..=tag::FLOAT_LIST if depth < MAX_PLAIN_DEPTH => {
+                list::free(kind, data, depth + 1)
+            }
+            _ => free_bounded(word, data),
         }
     }
 }
 
 #[inline(never)]
-unsafe fn free_rare(tag: u8, data: u64) {
+unsafe fn free_part(word: u64, data: u64, depth: u32) {
     // SAFETY: as in `free`.
+    unsafe { free_at(word, data, depth) }
+}
+
+/// # Safety
+/// `len` values lie at `start`, and are not used again.
+#[inline(always)]
+pub(super) unsafe fn drop_parts(start: *const Value, len: usize, depth: u32) {
+    // SAFETY: the caller's promise, and a part is freed only by its last holder.
     unsafe {
-        match tag {
+        for part in std::slice::from_raw_parts(start, len).iter().filter(|part| part.is_heap()) {
+            match part.count().get() {
+                1 => free_part(part.word, part.data, depth),
+                count => part.count().set(count - 1),
+            }
+        }
+    }
+}
+
+#[inline(never)]
+unsafe fn free_bounded(word: u64, data: u64) {
+    // SAFETY: as in `free_at`.
+    let release = |()| unsafe {
+        match word as u8 {
             tag::TABLE => Counted::<Table>::free(data),
             tag::RANGE => Counted::<(i64, i64)>::free(data),
             tag::CLOSURE => object::free_closure(data),
             tag::CELL => Counted::<Cell>::free(data),
             tag::STREAM => Counted::<Stream>::free(data),
-            _ => Counted::<Box<dyn Native>>::free(data),
+            tag::NATIVE | tag::NATIVE_FUNCTION => Counted::<Box<dyn Native>>::free(data),
+            _ => free(word, data),
         }
-    }
+    };
+    bounded((), release, |()| Box::new(Value::new(word, data)));
 }
 
 #[cfg(test)]

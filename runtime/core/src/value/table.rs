@@ -24,12 +24,19 @@ pub(super) struct Table {
     removed: usize,
     /// Unused until there are more than `MAX_SCANNED` entries.
     index: HashTable<Slot>,
+    /// Where the last key was found. A count is usually read and then written.
+    recent: std::cell::Cell<usize>,
 }
 
 impl Table {
     pub fn with_capacity(capacity: usize) -> Table {
         let indexed = if capacity > MAX_SCANNED { capacity } else { 0 };
-        Table { entries: Vec::with_capacity(capacity), removed: 0, index: HashTable::with_capacity(indexed) }
+        Table {
+            entries: Vec::with_capacity(capacity),
+            removed: 0,
+            index: HashTable::with_capacity(indexed),
+            recent: 0.into(),
+        }
     }
 
     #[inline]
@@ -44,7 +51,23 @@ impl Table {
         }
         let hash = key.hash_code() as u32;
         let is_key = |slot: &Slot| slot.hash == hash && self.entries[slot.position as usize].0 == *key;
-        self.index.find(spread(hash), is_key).map(|slot| slot.position as usize)
+        self.index
+            .find(spread(hash), is_key)
+            .map(|slot| slot.position as usize)
+            .inspect(|&found| self.recent.set(found))
+    }
+
+    /// As `position`, for a key that was probably just looked up.
+    #[inline(always)]
+    pub fn position_again(&self, key: &Text) -> Option<usize> {
+        let is_key = |(other, value): &(Text, Value)| {
+            other.as_value().words() == key.as_value().words() && !value.is_undeclared()
+        };
+        if self.entries.get(self.recent.get()).is_some_and(is_key) {
+            Some(self.recent.get())
+        } else {
+            self.position(key)
+        }
     }
 
     #[inline(always)]

@@ -117,7 +117,7 @@ pub unsafe fn execute(
                         &this.slot(c).kernel,
                         this.window(0, state.registers),
                         &inputs,
-                        machine.jit.fewest_kernel_items(),
+                        machine.jit.fewest_kernel_items(&this.slot(c).kernel),
                     );
                 }
                 Value::NULL

@@ -19,6 +19,8 @@ pub mod class {
     pub const NOT_ASCII: u8 = 128;
 }
 
+const MAX_LAYOUTS: usize = 6;
+
 /// One value that occurred every time, if there was one.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Sole {
@@ -47,6 +49,9 @@ impl Sole {
 pub struct Seen {
     word: Sole,
     function: Sole,
+    /// The first few layouts of Maps and records, then zeros.
+    layouts: [u64; MAX_LAYOUTS],
+    has_more_layouts: bool,
     pub classes: u8,
     pub was_unique: bool,
     pub was_shared: bool,
@@ -66,23 +71,45 @@ pub fn class_of(word: u64) -> u8 {
 }
 
 impl Seen {
+    /// For a value that is probably dropped by its last holder.
+    pub const UNIQUE: Seen = Seen {
+        word: Sole::Unseen,
+        function: Sole::Unseen,
+        layouts: [0; MAX_LAYOUTS],
+        has_more_layouts: false,
+        classes: 0,
+        was_unique: true,
+        was_shared: false,
+    };
+
     fn of(value: &Value) -> Seen {
         let word = value.words().0;
         // The other words hold a length or an offset.
         let is_a_type = matches!(value.tag(), tag::NULL..=tag::PERCENT | tag::FUNCTION | tag::LIST..=tag::RECORD | tag::RANGE..=tag::NATIVE);
+        let is_shaped = hhy_core::Shape::of_value(value).is_some();
         let not_ascii =
             if value.as_text().is_some_and(|text| !text.is_known_ascii()) { class::NOT_ASCII } else { 0 };
         Seen {
             word: if is_a_type { Sole::Only(word) } else { Sole::Several },
             function: value.function_index().map_or(Sole::Several, |index| Sole::Only(index.into())),
+            layouts: std::array::from_fn(|at| if at == 0 && is_shaped { word } else { 0 }),
+            has_more_layouts: !is_shaped,
             classes: class_of(word) | not_ascii,
             was_unique: value.is_unique(),
             was_shared: value.holders() > 1,
         }
     }
 
-    fn join(self, other: Seen) -> Seen {
+    fn join(mut self, other: Seen) -> Seen {
+        for layout in other.layouts.into_iter().take_while(|&layout| layout != 0) {
+            match self.layouts.iter_mut().find(|known| **known == layout || **known == 0) {
+                Some(known) => *known = layout,
+                None => self.has_more_layouts = true,
+            }
+        }
         Seen {
+            layouts: self.layouts,
+            has_more_layouts: self.has_more_layouts | other.has_more_layouts,
             word: self.word.join(other.word),
             function: self.function.join(other.function),
             classes: self.classes | other.classes,
@@ -96,6 +123,11 @@ impl Seen {
         self.word.get()
     }
 
+    /// The first word of each value, if all were Maps or records of a few layouts.
+    pub fn layouts(&self) -> Vec<u64> {
+        self.layouts.into_iter().take_while(|&layout| layout != 0 && !self.has_more_layouts).collect()
+    }
+
     pub fn function(&self) -> Option<usize> {
         self.function.get().map(|index| index as usize)
     }
@@ -107,6 +139,8 @@ pub struct Note {
     /// By field, what its register held before.
     pub operands: [Seen; 3],
     pub result: Seen,
+    /// The item that `SetAt` replaced.
+    pub replaced: Seen,
     /// Since the last compilation: whether anything new was seen, and whether native code stopped here.
     has_widened: bool,
     was_left: bool,
@@ -126,7 +160,20 @@ impl Note {
         let seen = |field: usize| {
             if is_register(operands[field]) { Seen::of(&registers[fields[field]]) } else { Seen::default() }
         };
-        Note { operands: std::array::from_fn(seen), ..Note::default() }
+        let item = || registers[fields[0]].as_list().zip(registers[fields[1]].as_int());
+        let replaced = match (instr.opcode() == Op::SetAt)
+            .then(item)
+            .flatten()
+            .map(|(list, position)| (list.items(), position))
+        {
+            Some((hhy_core::Items::Values(items), position)) => items.get(position as usize).map(Seen::of),
+            _ => None,
+        };
+        Note {
+            operands: std::array::from_fn(seen),
+            replaced: replaced.unwrap_or_default(),
+            ..Note::default()
+        }
     }
 
     pub fn with_result(mut self, instr: &Instr, registers: &[Value], step: Step) -> Note {
@@ -163,7 +210,7 @@ impl Feedback {
             note.result.join(new.result),
         );
         note.has_widened |= operands != note.operands || result != note.result;
-        (note.operands, note.result) = (operands, result);
+        (note.operands, note.result, note.replaced) = (operands, result, note.replaced.join(new.replaced));
     }
 
     pub fn note_entry(&mut self, pc: u32, registers: &[Value]) {

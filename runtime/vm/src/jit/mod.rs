@@ -17,6 +17,7 @@ use feedback::Feedback;
 use hashbrown::HashMap;
 use hhy_core::Value;
 use hhy_format::code::Registers;
+use hhy_format::kernel::{KernelOp, KernelStep};
 use request::Request;
 use std::sync::Arc;
 
@@ -67,8 +68,10 @@ impl Mode {
     }
 
     /// A shorter source is left to the loop.
-    pub fn fewest_kernel_items(self) -> usize {
+    pub fn fewest_kernel_items(self, kernel: &[KernelStep]) -> usize {
         match self {
+            // A search usually ends long before its source does.
+            Mode::On if kernel.last().is_some_and(|last| last.op == KernelOp::Search) => 1 << 16,
             Mode::Off => 24,
             Mode::On => 1024,
             Mode::Eager | Mode::Chaos => 4,

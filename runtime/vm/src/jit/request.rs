@@ -37,8 +37,8 @@ pub struct Request {
     pub feedback: Feedback,
     /// The two words of each constant, and its layout if it lists keys.
     pub constants: Vec<((u64, u64), Option<&'static Shape>)>,
-    /// By constant, the first step of each kernel.
-    pub kernel_sources: HashMap<usize, KernelStep>,
+    /// By constant, the first step of each kernel, and the fewest items that it is run for.
+    pub kernel_sources: HashMap<usize, (KernelStep, usize)>,
     /// By function: the address of the state of each that this one may call.
     pub callees: HashMap<usize, usize>,
     pub frozen: Vec<bool>,
@@ -63,7 +63,9 @@ impl Request {
             constants: this.state.constants.iter().map(|slot| (slot.value.words(), slot.shape)).collect(),
             kernel_sources: (0..)
                 .zip(&this.state.constants)
-                .filter_map(|(index, slot)| Some((index, *slot.kernel.first()?)))
+                .filter_map(|(index, slot)| {
+                    Some((index, (*slot.kernel.first()?, machine.jit.fewest_kernel_items(&slot.kernel))))
+                })
                 .collect(),
             callees: callees.map(|index| (index, ptr::from_ref(machine.state(index)) as usize)).collect(),
             feedback,

@@ -12,7 +12,7 @@ pub use ends::cursor;
 
 use columns::{BATCH, Column};
 use hhy_core::{Value, interrupt};
-use hhy_format::kernel::KernelStep;
+use hhy_format::kernel::{KernelOp, KernelStep};
 use std::cell::RefCell;
 use steps::Batch;
 
@@ -39,10 +39,13 @@ fn run_batches<const HAS_AVX512: bool>(
     columns: &mut [Column],
 ) {
     let mut batch = Batch::new(columns);
+    // A search starts small, as it may end at once.
+    let mut size = if steps[steps.len() - 1].op == KernelOp::Search { 16 } else { BATCH };
     while let Some((position, left @ 1..)) = ends::remaining(steps[0], registers)
         && interrupt::pending() == 0
     {
-        let len = left.min(BATCH);
+        let len = left.min(size);
+        size = BATCH.min(4 * size);
         if batch.run::<HAS_AVX512>(steps, registers, inputs, position, len).is_none() {
             return;
         }

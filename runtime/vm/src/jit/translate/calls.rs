@@ -5,6 +5,7 @@ use super::values::VALUE_BYTES;
 use super::{STUB_PARAMETERS, Translator, signature};
 use crate::function::FunctionState;
 use crate::interpret::Status;
+use crate::jit::feedback::Seen;
 use crate::jit::helpers::{self, FAILED};
 use crate::machine::Frame;
 use cranelift_codegen::ir::types::{I8, I64};
@@ -103,7 +104,7 @@ impl Translator<'_> {
         if op == Op::CallFunction
             && let Some(stale) = self.evict(window)
         {
-            self.release(stale, false);
+            self.release(stale, Seen::default());
         }
         // The callee's registers lie over these, so no exit may write them back.
         debug_assert!(

@@ -5,7 +5,7 @@ use super::places::{BOOL, Home, INT, NULL, Place};
 use super::values::VALUE_BYTES;
 use crate::interpret::Status;
 use crate::jit::RegisterSet;
-use crate::jit::feedback::class;
+use crate::jit::feedback::{Seen, class};
 use crate::machine::Frame;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I64};
@@ -124,7 +124,7 @@ impl Translator<'_> {
                     let is_counted = self.places[register].home == Home::Memory;
                     let old =
                         if register == 0 { is_counted.then(|| self.read(0)) } else { self.evict(register) };
-                    old.into_iter().for_each(|old| self.release(old, true));
+                    old.into_iter().for_each(|old| self.release(old, Seen::UNIQUE));
                 }
                 self.store_value(result, self.address_of(0));
                 self.give(Status::Done);

@@ -4,9 +4,12 @@
 //! form calls the interpreter's own code for it, and one that has never run leaves native code.
 
 mod calls;
-mod collections;
 mod control;
+mod fields;
+mod iterators;
+mod lists;
 mod numbers;
+mod objects;
 mod places;
 mod texts;
 mod values;
@@ -261,6 +264,7 @@ impl Translator<'_> {
             Append | SetAt => self.store_item(op),
             Detach | JumpIfAppendable | JumpIfPuttable | JumpIfSettable => self.before_update(op),
             MakeMap => self.make_map(),
+            MakeClosure => self.make_closure(),
             MakeList => self.make_list(),
             Kernel => self.skip_kernel(),
             IterStart => self.start_iterator(),

@@ -276,7 +276,8 @@ impl Translator<'_> {
     }
 
     /// Drops a count. No counted value may be borrowed.
-    pub fn release(&mut self, value: Loaded, is_often_last: bool) {
+    pub fn release(&mut self, value: Loaded, seen: Seen) {
+        let is_often_last = seen.was_unique;
         self.if_counted(value, |this, done| {
             let (count, last) = (
                 this.load((value.data, 0)),
@@ -288,6 +289,7 @@ impl Translator<'_> {
             this.ir.ins().jump(done, &[]);
             this.continue_in(last);
             if is_often_last {
+                this.free_if_flat(value, value.ty.or(seen.word()), done);
                 this.call_helper(free as *const () as usize, &[value.word, value.data], None);
             } else {
                 this.call_preserving(free as *const () as usize, &[value.word, value.data]);
@@ -327,14 +329,14 @@ impl Translator<'_> {
         let mut doomed = Vec::new();
         for field in 0..3 {
             if self.is_last(field) || result.is_some_and(|result| result.0 == field) {
-                doomed.extend(self.evict(self.field(field)).map(|old| (old, self.seen(field).was_unique)));
+                doomed.extend(self.evict(self.field(field)).map(|old| (old, self.seen(field))));
             }
         }
         result.into_iter().for_each(|(field, value)| self.borrow(self.field(field), value));
         if !doomed.is_empty() {
             self.own_counted();
         }
-        doomed.into_iter().for_each(|(old, is_often_last)| self.release(old, is_often_last));
+        doomed.into_iter().for_each(|(old, seen)| self.release(old, seen));
     }
 
     pub fn define(&mut self, value: Loaded) -> Option<()> {
@@ -353,15 +355,15 @@ impl Translator<'_> {
         self.set_in_memory(register, value.ty);
         if let Some(old) = old {
             self.own_counted();
-            self.release(old, self.seen(field).was_unique);
+            self.release(old, self.seen(field));
         }
     }
 
     /// Stores a value whose count is given up at an address that holds one.
-    pub fn replace(&mut self, address: Address, value: Loaded, is_often_last: bool) {
+    pub fn replace(&mut self, address: Address, value: Loaded, seen: Seen) {
         self.own_counted();
         let old = self.load_value(address, None);
         self.store_value(value, address);
-        self.release(old, is_often_last);
+        self.release(old, seen);
     }
 }

@@ -3,7 +3,7 @@
 use super::Translator;
 use super::places::{BOOL, FLOAT, Home, INT};
 use super::values::{Address, Loaded, VALUE_BYTES};
-use crate::jit::feedback::class;
+use crate::jit::feedback::{Seen, class};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I8;
 use cranelift_codegen::ir::{InstBuilder, MemFlags};
@@ -70,7 +70,7 @@ impl Translator<'_> {
             Op::SetGlobal => self.take_operand(0),
             _ => self.null(),
         };
-        self.replace(address, value, false);
+        self.replace(address, value, Seen::default());
         Some(())
     }
 
@@ -106,7 +106,7 @@ impl Translator<'_> {
             Op::ReleaseCell => self.null(),
             _ => self.take_operand(usize::from(op == Op::SetCell)),
         };
-        self.replace((cell, Cell::CONTENT_OFFSET), value, false);
+        self.replace((cell, Cell::CONTENT_OFFSET), value, Seen::default());
         self.finish_with(None);
         Some(())
     }

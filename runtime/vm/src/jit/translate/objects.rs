@@ -1,0 +1,124 @@
+//! Making and freeing small objects, straight from and to the thread's pool.
+
+use super::Translator;
+use super::lists::{ITEM_TYPE, is_list, item_bytes};
+use super::places::LIST;
+use super::places::Type;
+use super::values::{Loaded, VALUE_BYTES};
+use crate::jit::helpers;
+use cranelift_codegen::ir::Block;
+use cranelift_codegen::ir::types::I64;
+use cranelift_codegen::ir::{InstBuilder, MemFlags, Value as Ssa};
+use hhy_core::memory::pool;
+use hhy_core::value::Closure;
+use hhy_core::value::tag;
+use hhy_core::{Fields, List, Shape};
+
+impl Translator<'_> {
+    /// A block from the thread's pool, with a count of one.
+    fn allocate(&mut self, size: usize) -> Ssa {
+        let (empty, done, list) = (
+            self.ir.create_block(),
+            self.ir.create_block(),
+            (self.int(self.request.addresses.free_lists + size), 0),
+        );
+        let block = self.ir.append_block_param(done, I64);
+        let first = if size <= pool::MAX_SMALL { self.load(list) } else { self.int(0) };
+        self.unless(first, empty);
+        let next = self.load((first, 0));
+        self.store(next, list);
+        self.ir.ins().jump(done, &[first.into()]);
+        self.continue_in(empty);
+        let size = self.int(size);
+        let carved = self
+            .call_helper(helpers::allocate as *const () as usize, &[size], Some(I64))
+            .expect("it has a result");
+        self.ir.ins().jump(done, &[carved.into()]);
+        self.continue_in(done);
+        let one = self.int(1);
+        self.store(one, (block, 0));
+        block
+    }
+
+    pub(super) fn make_map(&mut self) -> Option<()> {
+        let (window, shape) = (self.field(0), self.request.constants[self.field(1)].1?);
+        let block = self.allocate(Fields::VALUES_OFFSET as usize + shape.keys().len() * VALUE_BYTES as usize);
+        for position in 0..shape.keys().len() {
+            let value = self.take(window + position, true);
+            self.store_value(value, (block, Fields::VALUES_OFFSET + position as i32 * VALUE_BYTES));
+        }
+        let map = self.typed(shape.word(), block);
+        self.define_owned(0, map);
+        Some(())
+    }
+
+    pub(super) fn make_list(&mut self) -> Option<()> {
+        let ([window, len, _], kind) =
+            (self.instr.fields(), self.note.result.word().filter(|&word| is_list(word))?);
+        if kind != LIST {
+            (window..window + len)
+                .try_for_each(|register| self.read_as(register, kind & ITEM_TYPE).map(drop))?;
+        }
+        let block = self.allocate(
+            List::ITEMS_OFFSET as usize + (len * item_bytes(kind) as usize).next_multiple_of(pool::GRAIN),
+        );
+        let len_and_capacity = self.int(len << 32 | len);
+        self.store(len_and_capacity, (block, List::LEN_OFFSET));
+        for position in 0..len {
+            let item = self.take(window + position, true);
+            self.write_item(
+                kind,
+                (block, List::ITEMS_OFFSET + position as i32 * item_bytes(kind) as i32),
+                item,
+            );
+        }
+        let list = self.typed(kind, block);
+        self.define_owned(0, list);
+        Some(())
+    }
+
+    pub(super) fn make_closure(&mut self) -> Option<()> {
+        let [window, captures, _] = self.instr.fields();
+        let function = self.read_as(window, tag::FUNCTION.into())?.data;
+        let block = self.allocate(Closure::CAPTURES_OFFSET as usize + captures * VALUE_BYTES as usize);
+        let len = self.int(captures);
+        self.ir.ins().istore32(MemFlags::trusted(), function, block, Closure::FUNCTION_OFFSET);
+        self.ir.ins().istore32(MemFlags::trusted(), len, block, Closure::LEN_OFFSET);
+        for position in 0..captures {
+            let value = self.take(window + 1 + position, true);
+            self.store_value(value, (block, Closure::CAPTURES_OFFSET + position as i32 * VALUE_BYTES));
+        }
+        let closure = self.typed(tag::CLOSURE.into(), block);
+        self.define_owned(0, closure);
+        Some(())
+    }
+
+    /// Frees a Map of the `expected` layout that holds nothing counted, and goes to `done`. Others fall through.
+    pub(super) fn free_if_flat(&mut self, value: Loaded, expected: Type, done: Block) {
+        // SAFETY: types come from the words of values.
+        let Some(shape) = expected.and_then(|word| unsafe { Shape::of_word(word) }) else { return };
+        let size = Fields::VALUES_OFFSET as usize + shape.keys().len() * VALUE_BYTES as usize;
+        if shape.keys().len() > MAX_FLAT_FIELDS || size > pool::MAX_SMALL {
+            return;
+        }
+        let (other, is_expected, mut words) =
+            (self.ir.create_block(), self.is(value.word, shape.word()), self.int(0));
+        if value.ty.is_none() {
+            self.unless(is_expected, other);
+        }
+        for position in 0..shape.keys().len() as i32 {
+            let word = self.load((value.data, Fields::VALUES_OFFSET + position * VALUE_BYTES));
+            words = self.ir.ins().bor(words, word);
+        }
+        let holds_counted = self.ir.ins().band_imm(words, i64::from(tag::HEAP));
+        self.when(holds_counted, other);
+        let list = (self.int(self.request.addresses.free_lists + size), 0);
+        let first = self.load(list);
+        self.store(first, (value.data, 0));
+        self.store(value.data, list);
+        self.ir.ins().jump(done, &[]);
+        self.continue_in(other);
+    }
+}
+
+const MAX_FLAT_FIELDS: usize = 12;
