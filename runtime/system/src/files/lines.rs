@@ -5,6 +5,7 @@ use super::input::Input;
 use crate::slots::Slots;
 use crate::{arguments, dry_run, wait};
 use encoding_rs::{Encoding, UTF_8};
+use hhy_core::scan::{Block, Positions};
 use hhy_core::{Context, Result, Source, Stream, Value};
 use hhy_policy::Access;
 use std::sync::{Mutex, TryLockError};
@@ -27,8 +28,8 @@ impl Lines {
 
     #[inline(always)]
     fn next(&mut self, cx: &mut Context) -> Result<Option<Value>> {
-        match memchr::memchr(b'\n', &self.text.as_bytes()[self.start..]) {
-            Some(length) => Ok(Some(self.cut(self.start + length, 1))),
+        match Positions::new(self.text.as_bytes(), self.start, |block: Block| block.equal(b'\n')).next() {
+            Some(end) => Ok(Some(self.cut(end, 1))),
             None => self.next_after_reading(cx),
         }
     }
