@@ -267,7 +267,10 @@ impl Parcel {
 }
 
 /// How a job ended, ready to cross back to its caller.
-pub struct PackedOutcome(std::result::Result<Parcel, (Reason<Parcel>, Option<String>, Vec<StackEntry>)>);
+pub struct PackedOutcome(std::result::Result<Parcel, PackedFault>);
+
+/// Its reason, help and stack.
+type PackedFault = (Reason<Parcel>, Option<String>, Vec<StackEntry>);
 
 impl PackedOutcome {
     /// A result or raised value that holds a Function or a Stream becomes a `TypeError`.

@@ -43,7 +43,7 @@ fn run(
     }
     let settings = settings(options, paths);
     ENTRY_PATH.get_or_init(|| settings.module_path(0));
-    hhy_system::begin_run(&settings.limits);
+    hhy_system::begin_run(&settings.limits, crate::end_over_time_limit);
     memory::set_limit(settings.limits.max_memory, end_over_memory_limit);
     let result = with_stack(hhy_core::stack::bytes_for(&settings.limits), || engine(settings.clone()));
     memory::lift_limit();
@@ -63,7 +63,7 @@ pub fn settings(options: RunOptions, module_paths: Vec<&'static str>) -> Arc<Set
     let implementation = |&builtin: &Builtin| -> Callable {
         hhy_library::callable(builtin)
             .or_else(|| hhy_system::callable(builtin))
-            .unwrap_or(|_, _| Err(Fault::new(Code::Check, "this callable is not built yet")))
+            .expect("each callable of the table has code")
     };
     Arc::new(Settings {
         args: args.iter().map(|arg| arg.to_string_lossy().into_owned()).collect(),
@@ -108,12 +108,20 @@ pub fn outcome(fault: Fault, settings: &Settings) -> Outcome {
 
 /// The allocator's last resort, when one step would take far more than `max_memory`.
 fn end_over_memory_limit() -> ! {
+    end_now(&format!("{MEMORY_LIMIT_PAYLOAD}\n  help: {MEMORY_LIMIT_HELP}"), 1)
+}
+
+/// The timer's last resort, when one step takes far longer than `max_runtime`.
+fn end_over_time_limit() -> ! {
+    let kind = Code::RuntimeTimeout.kind();
+    end_now(&format!("{kind}: the run exceeded max_runtime"), Code::status_of_kind(kind))
+}
+
+fn end_now(payload: &str, status: u8) -> ! {
     hhy_system::end_run();
     let script = ENTRY_PATH.get().map_or("", String::as_str);
-    _ = output::write_error(&format!(
-        "{script}:0:0: runtime error: {MEMORY_LIMIT_PAYLOAD}\n  help: {MEMORY_LIMIT_HELP}\n"
-    ));
-    std::process::exit(1)
+    _ = output::write_error(&format!("{script}:0:0: runtime error: {payload}\n"));
+    std::process::exit(status.into())
 }
 
 static ENTRY_PATH: std::sync::OnceLock<String> = std::sync::OnceLock::new();

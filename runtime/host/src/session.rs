@@ -50,7 +50,7 @@ impl Session {
 
     /// Runs a module as an input, and with `echo` prints its value. Gives how it ended, unless it ran through.
     pub fn run(&mut self, input: ModuleId, echo: bool) -> Option<Outcome> {
-        hhy_system::begin_run(&self.0.cx.settings.limits);
+        hhy_system::begin_run(&self.0.cx.settings.limits, crate::end_over_time_limit);
         let show =
             |value: Value| if echo { output::write(&(display::to_string(&value) + "\n")) } else { Ok(()) };
         let result = self.0.run(input).and_then(show);

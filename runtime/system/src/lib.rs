@@ -69,12 +69,13 @@ pub fn callable(builtin: Builtin) -> Option<Callable> {
 }
 
 /// Turns signals into cancellation and starts the `max_runtime` timer. Marks left by an earlier run are cleared.
-pub fn begin_run(limits: &RunLimits) {
+/// `on_overrun` ends a run that is still inside one long step well after its time is up.
+pub fn begin_run(limits: &RunLimits, on_overrun: fn() -> !) {
     interrupt::clear(interrupt::CANCELLED | interrupt::TIMED_OUT);
     cleanup::reopen();
     os::catch_signals();
     if let Some(limit) = limits.max_runtime {
-        timer::start(limit);
+        timer::start(limit, on_overrun);
     }
 }
 

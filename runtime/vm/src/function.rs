@@ -11,7 +11,7 @@ use std::cell::{Cell, OnceCell, RefCell};
 const NO_LAYOUT: u64 = u64::MAX;
 
 /// A constant. None of them is a counted value.
-#[repr(C)]
+#[repr(C, align(64))]
 pub struct Slot {
     pub value: Value,
     /// For a member's name: the first word of the last Map that had it, and its position there.

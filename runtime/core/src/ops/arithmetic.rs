@@ -50,6 +50,7 @@ impl Arithmetic {
         }
     }
 
+    #[inline]
     pub fn apply(self, left: &Value, right: &Value) -> Result<Value> {
         if let (Self::Add, Some(head), Some(tail)) = (self, left.as_text(), right.as_text()) {
             return Ok(head.concat(tail).into());
@@ -57,6 +58,7 @@ impl Arithmetic {
         self.on_numbers(left, right).map_or_else(|| self.apply_rare(left, right), Ok)
     }
 
+    #[cold]
     fn apply_rare(self, left: &Value, right: &Value) -> Result<Value> {
         let additive = matches!(self, Self::Add | Self::Subtract);
         let divides = matches!(self, Self::Divide | Self::Remainder);
@@ -115,6 +117,10 @@ pub fn less(left: &Value, right: &Value, or_equal: bool) -> Result<bool> {
     if let (Some(left), Some(right)) = (left.as_int(), right.as_int()) {
         return Ok(if or_equal { left <= right } else { left < right });
     }
+    if let (Some(left), Some(right)) = (left.as_float(), right.as_float()) {
+        return Ok(if or_equal { left <= right } else { left < right });
+    }
+    std::hint::cold_path();
     match (left.as_number(), right.as_number()) {
         (Some(left), Some(right)) => Ok(if or_equal { left <= right } else { left < right }),
         _ => less_rare(left, right, or_equal),

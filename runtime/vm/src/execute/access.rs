@@ -80,13 +80,41 @@ impl<'a> Activation<'a> {
     #[inline(always)]
     pub unsafe fn set(&self, register: usize, value: Value) {
         // SAFETY: `Rule::Register`.
-        drop(unsafe { self.address(register).replace(value) });
+        unsafe {
+            if self.get(register).is_heap() {
+                std::hint::cold_path();
+                return drop(self.exchange(register, value));
+            }
+            self.overwrite(register, value);
+        }
+    }
+
+    /// Values move a word at a time. One wide load of what was stored as two words would stall the processor.
+    #[inline(always)]
+    pub unsafe fn overwrite(&self, register: usize, value: Value) {
+        let (words, (word, data)) = (self.address(register).cast::<u64>(), value.into_words());
+        // SAFETY: `Rule::Register`, and a value is two words.
+        unsafe {
+            words.write_volatile(word);
+            words.add(1).write_volatile(data);
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn exchange(&self, register: usize, value: Value) -> Value {
+        let words = self.address(register).cast::<u64>();
+        // SAFETY: as in `overwrite`. The old value's count passes to the result.
+        unsafe {
+            let old = Value::from_words(words.read_volatile(), words.add(1).read_volatile());
+            self.overwrite(register, value);
+            old
+        }
     }
 
     #[inline(always)]
     pub unsafe fn take(&self, register: usize) -> Value {
         // SAFETY: `Rule::Register`.
-        unsafe { self.address(register).replace(Value::NULL) }
+        unsafe { self.exchange(register, Value::NULL) }
     }
 
     /// The value of an operand, moved if `last` is among the instruction's bits.

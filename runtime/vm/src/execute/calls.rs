@@ -17,14 +17,6 @@ fn invoke(machine: &Machine, cx: &mut Context, callable: usize, arguments: &mut 
     }
 }
 
-/// Leaves the result in the window's first register, and nothing counted in the rest.
-#[inline(always)]
-fn replace_window(window: &mut [Value], first: *mut Value, result: Value) {
-    window.iter_mut().for_each(|argument| drop(argument.take()));
-    // SAFETY: callers pass the address of a register, which the slice no longer borrows.
-    drop(unsafe { first.replace(result) });
-}
-
 #[inline(never)]
 fn call_other(cx: &mut Context, window: &mut [Value]) -> Result<()> {
     let builtin = window[0].as_builtin().ok_or_else(|| not_callable(&window[0]))?;
@@ -71,7 +63,8 @@ impl Activation<'_> {
         unsafe {
             let [window, count, callable] = self.instr().fields();
             let result = invoke(self.machine, self.context(), callable, self.window(window, count))?;
-            replace_window(self.window(window, count), self.registers.add(window), result);
+            (window + 1..window + count).for_each(|register| self.set(register, Value::NULL));
+            self.set(window, result);
             Ok(())
         }
     }

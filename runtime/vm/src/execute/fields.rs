@@ -33,16 +33,13 @@ fn remember(object: &Value, slot: &Slot) {
 }
 
 #[inline(always)]
-pub fn get(object: &Value, slot: &Slot) -> Result<Value> {
-    match cached(object, slot) {
-        // SAFETY: `remember` found this position in the layout that the object's word names.
-        Some(field) => Ok(unsafe { (*field).clone() }),
-        None => get_uncached(object, slot),
-    }
+pub fn get(object: &Value, slot: &Slot) -> Option<Value> {
+    // SAFETY: `remember` found this position in the layout that the object's word names.
+    cached(object, slot).map(|field| unsafe { (*field).clone() })
 }
 
-#[inline(never)]
-fn get_uncached(object: &Value, slot: &Slot) -> Result<Value> {
+#[cold]
+pub fn get_uncached(object: &Value, slot: &Slot) -> Result<Value> {
     remember(object, slot);
     ops::member(object, slot.value.as_text().ok_or_else(rare::malformed)?)
 }
@@ -87,7 +84,8 @@ impl Activation<'_> {
         // SAFETY: `Rule::ConstantKind` and `Rule::Window`, as the shape has the constant's keys.
         unsafe {
             let shape = self.slot(self.instr().b.get()).shape.ok_or_else(rare::malformed)?;
-            Ok(shape.build(self.window(self.instr().a.get(), shape.keys().len()).iter_mut().map(Value::take)))
+            let first = self.instr().a.get();
+            Ok(shape.build((first..).map(|register| self.take(register))))
         }
     }
 }

@@ -42,22 +42,12 @@ impl Activation<'_> {
                 ($result:expr $(, within $builtin:literal)?) => {
                     match $result {
                         Ok(value) => value,
-                        Err(fault) => return raise(machine, fault $(.within($builtin))?),
+                        Err(fault) => {
+                            std::hint::cold_path();
+                            return raise(machine, fault $(.within($builtin))?);
+                        }
                     }
                 };
-            }
-            macro_rules! arithmetic {
-                ($op:ident, $right:expr, $droppable:expr) => {{
-                    let result = match $op.on_numbers(this.get(b()), $right) {
-                        Some(number) => number,
-                        None => {
-                            let result = attempt!($op.apply(this.get(b()), $right));
-                            this.drop_last($droppable);
-                            result
-                        }
-                    };
-                    this.set(a(), result)
-                }};
             }
             // Reads first, drops what was read for the last time, and writes last.
             macro_rules! compute {
@@ -65,6 +55,27 @@ impl Activation<'_> {
                     let result = attempt!($($result)+);
                     this.drop_last($droppable);
                     this.set(a(), result)
+                }};
+            }
+            // Each common pair of types has a straight path of its own.
+            macro_rules! arithmetic {
+                ($op:ident, $right:expr, $droppable:expr) => {{
+                    let left = this.get(b());
+                    if let (Some(left), Some(right)) = (left.as_int(), $right.as_int())
+                        && let Some(int) = $op.on_ints(left, right)
+                    {
+                        this.set(a(), Value::int(int));
+                    } else if let (Some(left), Some(right)) = (left.as_float(), $right.as_float())
+                        && let Some(float) = $op.on_floats(left, right)
+                    {
+                        this.set(a(), Value::float(float));
+                    } else if let Some(number) = $op.on_numbers(left, $right) {
+                        std::hint::cold_path();
+                        this.set(a(), number);
+                    } else {
+                        std::hint::cold_path();
+                        compute!($droppable, $op.apply(left, &Value::clone($right)));
+                    }
                 }};
             }
             macro_rules! jump_if {
@@ -172,7 +183,10 @@ impl Activation<'_> {
                     Some(item) => compute!(LAST_B, Ok::<_, Fault>(item)),
                     None => compute!(LAST_B | LAST_C, ops::index(this.get(b()), this.get(c()))),
                 },
-                Op::GetField => compute!(LAST_B, fields::get(this.get(b()), this.slot(c()))),
+                Op::GetField => match fields::get(this.get(b()), this.slot(c())) {
+                    Some(field) => compute!(LAST_B, Ok::<_, Fault>(field)),
+                    None => compute!(LAST_B, fields::get_uncached(this.get(b()), this.slot(c()))),
+                },
                 Op::Append => {
                     let item = this.consume(c(), LAST_C);
                     attempt!(ops::append(this.get_mut(a()), item), within "append")
@@ -214,7 +228,7 @@ impl Activation<'_> {
                         return raise(machine, rare::malformed());
                     };
                     let next = counter.wrapping_add(1);
-                    this.set(a(), Value::int(next));
+                    this.overwrite(a(), Value::int(next));
                     if next < end {
                         jump_back!(c(), instr.x & PULL != 0);
                     }

@@ -65,7 +65,7 @@ pub fn class_of(word: u64) -> u8 {
         tag::STRING..tag::STATIC_STRING => class::SHORT_TEXT,
         tag::STATIC_STRING | tag::HEAP_STRING => class::LONG_TEXT,
         tag::LIST..=tag::FLOAT_LIST => class::LIST,
-        tag::HEAP.. => class::OTHER_COUNTED,
+        other if other & tag::HEAP != 0 => class::OTHER_COUNTED,
         _ => class::OTHER_PLAIN,
     }
 }
@@ -141,11 +141,13 @@ pub struct Note {
     pub result: Seen,
     /// The item that `SetAt` replaced.
     pub replaced: Seen,
-    /// Since the last compilation: whether anything new was seen, and whether native code stopped here.
-    has_widened: bool,
+    /// How often it went each way.
+    pub jumps: u32,
+    pub falls: u32,
+    /// Native code has stopped here since the last compilation.
     was_left: bool,
-    /// Compilations after which it was left with nothing new to show for it.
-    strikes: u8,
+    /// Guards keep failing here for a reason that types do not show, such as an overflow.
+    pub defeats_guards: bool,
 }
 
 impl Note {
@@ -177,6 +179,8 @@ impl Note {
     }
 
     pub fn with_result(mut self, instr: &Instr, registers: &[Value], step: Step) -> Note {
+        let has_jumped = matches!(step, Step::Jumped | Step::Stop(crate::interpret::Status::Hot));
+        (self.jumps, self.falls) = (has_jumped.into(), (!has_jumped).into());
         match (instr.opcode(), step) {
             // An empty List may be of any kind.
             (Op::IterNext, Step::Next) => self.operands[0].word = Sole::Unseen,
@@ -187,11 +191,6 @@ impl Note {
         }
         self
     }
-
-    /// Whether guards keep failing here for a reason that types do not show, such as an overflow.
-    pub fn defeats_guards(&self) -> bool {
-        self.strikes >= 2
-    }
 }
 
 #[derive(Clone, Default)]
@@ -200,33 +199,40 @@ pub struct Feedback {
     pub notes: HashMap<u32, Note>,
     /// By hot point, what each register held.
     pub entries: HashMap<u32, Vec<Seen>>,
+    /// How many times something new has been seen.
+    pub version: u32,
 }
 
 impl Feedback {
     pub fn add(&mut self, pc: u32, new: &Note) {
+        let is_new = !self.notes.contains_key(&pc);
         let note = self.notes.entry(pc).or_default();
         let (operands, result) = (
             std::array::from_fn(|field| note.operands[field].join(new.operands[field])),
             note.result.join(new.result),
         );
-        note.has_widened |= operands != note.operands || result != note.result;
+        self.version += u32::from(is_new || operands != note.operands || result != note.result);
+        (note.jumps, note.falls) =
+            (note.jumps.saturating_add(new.jumps), note.falls.saturating_add(new.falls));
         (note.operands, note.result, note.replaced) = (operands, result, note.replaced.join(new.replaced));
     }
 
     pub fn note_entry(&mut self, pc: u32, registers: &[Value]) {
         let seen = self.entries.entry(pc).or_insert_with(|| vec![Seen::default(); registers.len()]);
-        seen.iter_mut().zip(registers).for_each(|(seen, value)| *seen = seen.join(Seen::of(value)));
+        for (seen, value) in seen.iter_mut().zip(registers) {
+            let wider = seen.join(Seen::of(value));
+            self.version += u32::from(std::mem::replace(seen, wider) != wider);
+        }
     }
 
     pub fn note_exit(&mut self, pc: u32) {
         self.notes.get_mut(&pc).into_iter().for_each(|note| note.was_left = true);
     }
 
-    /// Comes before each compilation.
-    pub fn review(&mut self, counts_strikes: bool) {
+    /// Comes before each compilation. If the code that kept being left already `knew_all` this, types are not the cause.
+    pub fn review(&mut self, knew_all: bool) {
         for note in self.notes.values_mut() {
-            note.strikes += u8::from(counts_strikes && note.was_left && !note.has_widened);
-            (note.was_left, note.has_widened) = (false, false);
+            note.defeats_guards |= std::mem::take(&mut note.was_left) && knew_all;
         }
     }
 }

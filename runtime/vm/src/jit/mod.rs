@@ -95,6 +95,8 @@ struct HotPoint {
     /// Visits while it has no code; then, exits from that code.
     heat: u32,
     compilations: u32,
+    /// Of the feedback that it was last compiled with.
+    version: Option<u32>,
     /// The code, and the registers that it expects to hold nothing counted.
     code: Option<(Entry, RegisterSet)>,
 }
@@ -123,7 +125,8 @@ impl Tier {
         let point = self.points.entry(start).or_default();
         (point.heat, point.compilations) = (0, point.compilations + 1);
         self.compilations += 1;
-        self.feedback.review(this.machine.jit != Mode::Chaos);
+        let knew_all = point.version.replace(self.feedback.version) == Some(self.feedback.version);
+        self.feedback.review(knew_all && this.machine.jit != Mode::Chaos);
         let request = Arc::new(Request::new(this, start, self.feedback.clone()));
         worker::submit(&request, this.machine.jit != Mode::On);
         self.pending = Some(request);
@@ -197,7 +200,12 @@ pub unsafe fn after_leaving(this: &Activation, entered: u32) -> Advice {
     helpers::rearm_chaos();
     with_tier(this, |tier| {
         tier.install(this);
-        tier.feedback.note_exit(here);
+        // Code that knew less may be left for reasons that newer code has dealt with.
+        if tier.points.get(&entered).is_some_and(|point| point.version == Some(tier.feedback.version))
+            && tier.pending.is_none()
+        {
+            tier.feedback.note_exit(here);
+        }
         if here == entered {
             // SAFETY: the caller's promise.
             tier.feedback.note_entry(here, unsafe { this.window(0, this.state.registers) });

@@ -85,8 +85,7 @@ impl Translator<'_> {
             (self.field(0) + 1..spent).for_each(|register| self.forget(register));
         }
         if step.target.is_some() {
-            let edge = self.edge(self.target());
-            self.when(outcome, edge);
+            self.jump_if(outcome, true);
         }
     }
 
@@ -124,7 +123,7 @@ impl Translator<'_> {
         let status =
             self.call_address(self.call_conv, entry, &[registers, frame, machine, state, null], Some(I8))?;
 
-        let (unfinished, done) = (self.cold_block(), self.ir.create_block());
+        let (unfinished, done) = (self.cold_block(), self.block());
         self.ir.ins().brif(status, unfinished, &[], done, &[]);
         self.continue_in(unfinished);
         let registers = self.ir.ins().iadd_imm(self.registers, window as i64 * i64::from(VALUE_BYTES));

@@ -55,7 +55,7 @@ impl Translator<'_> {
         let stack = self.ir.ins().get_stack_pointer(I64);
         let is_low = self.ir.ins().icmp_imm(IntCC::UnsignedLessThan, stack, addresses.stack_floor as i64);
         self.when(is_low, unready);
-        let (pending, ready) = (self.pending(), self.ir.create_block());
+        let (pending, ready) = (self.pending(), self.block());
         self.ir.ins().brif(pending, unready, &[], ready, &[]);
         self.continue_in(unready);
         self.give(Status::Unready);
@@ -90,12 +90,7 @@ impl Translator<'_> {
     /// Ends a forward conditional jump whose test gave `holds`.
     pub(super) fn branch(&mut self, holds: Ssa) -> Option<()> {
         self.finish_with(None);
-        let edge = self.edge(self.target());
-        if self.instr.x & bit::NEGATE == 0 {
-            self.when(holds, edge)
-        } else {
-            self.unless(holds, edge)
-        }
+        self.jump_if(holds, self.instr.x & bit::NEGATE == 0);
         Some(())
     }
 
@@ -115,8 +110,7 @@ impl Translator<'_> {
                 let (goes_on, next) =
                     (self.ir.ins().icmp(IntCC::SignedLessThan, next, end.data), self.typed(INT, next));
                 self.borrow(a, next);
-                let edge = self.edge(self.target());
-                self.when(goes_on, edge);
+                self.jump_if(goes_on, true);
             }
             Op::Return => {
                 let result = self.take(a, true);
@@ -146,7 +140,7 @@ impl Translator<'_> {
                 return self.branch(holds);
             }
             Op::JumpIfNull | Op::JumpIfUndeclared => {
-                let word = self.read(a).word;
+                let word = self.word_in(a);
                 let holds = self.is(word, if op == Op::JumpIfNull { NULL } else { tag::UNDECLARED.into() });
                 return self.branch(holds);
             }

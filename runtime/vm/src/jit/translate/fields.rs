@@ -55,7 +55,7 @@ impl Translator<'_> {
         self.operand(0);
         let item = self.take_operand(2);
         self.own_counted();
-        let (map, ready) = (self.read(target).data, self.ir.create_block());
+        let (map, ready) = (self.read(target).data, self.block());
         let (is_unique, shared) = (self.is_unique(map), self.cold_block());
         self.ir.ins().brif(is_unique, ready, &[], shared, &[]);
         self.continue_in(shared);

@@ -18,9 +18,9 @@ impl Translator<'_> {
             (self.request.kernel_sources[&self.field(2)], self.stop(Status::Paused));
         let [end, position] = crate::kernel::cursor(source).map(|register| self.read(register));
         let [end, position] = [end, position].map(|value| self.untyped(value));
-        let (done, family) = (self.ir.create_block(), self.ir.ins().band_imm(end.word, !ITEM_TYPE as i64));
+        let (done, family) = (self.block(), self.ir.ins().band_imm(end.word, !ITEM_TYPE as i64));
         let (is_list, counted, length) =
-            (self.is(family, LIST), self.ir.create_block(), self.ir.append_block_param(done, I64));
+            (self.is(family, LIST), self.block(), self.ir.append_block_param(done, I64));
         self.ir.ins().brif(is_list, counted, &[], done, &[end.data.into()]);
         self.continue_in(counted);
         let len = self.load_u32((end.data, List::LEN_OFFSET));
@@ -71,8 +71,9 @@ impl Translator<'_> {
         } else {
             self.is_within(source, position)
         };
-        let (at_end, places) = (self.ir.create_block(), self.places.clone());
-        self.unless(has_item, at_end);
+        let (at_end, places) = (self.block(), self.places.clone());
+        let is_at_end = self.is(has_item, 0);
+        self.when(is_at_end, at_end);
 
         self.operand(0);
         let item =

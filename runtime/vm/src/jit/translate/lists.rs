@@ -116,7 +116,7 @@ impl Translator<'_> {
         }
         let item = self.take_operand(2);
         self.own_counted();
-        let (list, slow, done) = (self.read(target), self.cold_block(), self.ir.create_block());
+        let (list, slow, done) = (self.read(target), self.cold_block(), self.block());
         let (is_expected, is_unique) = (self.is(list.word, kind), self.is_unique(list.data));
         if list.ty != Some(kind) {
             self.unless(is_expected, slow);
@@ -177,8 +177,7 @@ impl Translator<'_> {
             return self.branch(exists);
         }
         self.own_counted();
-        let (done, is_boxed, is_unique) =
-            (self.ir.create_block(), self.is(list.word, LIST), self.is_unique(list.data));
+        let (done, is_boxed, is_unique) = (self.block(), self.is(list.word, LIST), self.is_unique(list.data));
         [exists, is_boxed, is_unique].into_iter().for_each(|holds| self.unless(holds, done));
         let (address, null) = (self.item_address(LIST, list.data, position), self.null());
         self.replace(address, null, Seen::default());

@@ -55,6 +55,7 @@ struct Translator<'a> {
     targets: &'a mut BTreeMap<usize, Vec<Place>>,
     blocks: BTreeMap<usize, Block>,
     waiting: BTreeSet<usize>,
+    cold: BTreeSet<Block>,
     /// A target widened after its code was made.
     is_stale: bool,
     deferred: Vec<(Block, Deferred, Vec<Place>)>,
@@ -160,6 +161,7 @@ pub fn translate(
             targets: &mut targets,
             blocks: BTreeMap::new(),
             waiting: BTreeSet::new(),
+            cold: BTreeSet::new(),
             is_stale: false,
             deferred: Vec::new(),
             pc: request.start as usize,
@@ -230,7 +232,7 @@ impl Translator<'_> {
             }
         };
         let is_special =
-            matches!(op, Op::Jump | Op::Loop | Op::Return | Op::Kernel) || !self.note.defeats_guards();
+            matches!(op, Op::Jump | Op::Loop | Op::Return | Op::Kernel) || !self.note.defeats_guards;
         if !(is_special && self.specialized(op).is_some()) {
             self.general();
         }
@@ -291,9 +293,19 @@ impl Translator<'_> {
             self.blocks.insert(target, self.ir.create_block());
             self.waiting.insert(target);
         }
-        let block = self.ir.create_block();
+        let block = self.block();
         self.deferred.push((block, Deferred::Edge { target }, arriving));
         block
+    }
+
+    /// Jumps to the instruction's target if `holds` is `on`. The likelier way is laid out next.
+    fn jump_if(&mut self, holds: Ssa, on: bool) {
+        let (edge, next) = (self.edge(self.target()), self.block());
+        let (likelier, other) = if self.note.jumps > self.note.falls { (edge, next) } else { (next, edge) };
+        let leads_to_other = (other == edge) == on;
+        let condition = if leads_to_other { holds } else { self.is(holds, 0) };
+        self.ir.ins().brif(condition, other, &[], likelier, &[]);
+        self.continue_in(next);
     }
 
     fn jump(&mut self, target: usize) {
@@ -313,9 +325,16 @@ impl Translator<'_> {
         *self.exit.insert(exit)
     }
 
+    /// A block that is as cold as the current one.
+    fn block(&mut self) -> Block {
+        let is_cold = self.ir.current_block().is_some_and(|current| self.cold.contains(&current));
+        if is_cold { self.cold_block() } else { self.ir.create_block() }
+    }
+
     fn cold_block(&mut self) -> Block {
         let block = self.ir.create_block();
         self.ir.set_cold_block(block);
+        self.cold.insert(block);
         block
     }
 

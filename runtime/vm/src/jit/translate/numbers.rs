@@ -50,8 +50,7 @@ impl Translator<'_> {
             Some(FLOAT) => value.data,
             Some(_) => self.ir.ins().fcvt_from_sint(F64, value.data),
             None => {
-                let (int, float, done) =
-                    (self.ir.create_block(), self.is(value.word, FLOAT), self.ir.create_block());
+                let (int, float, done) = (self.block(), self.is(value.word, FLOAT), self.block());
                 let (result, bits) = (
                     self.ir.append_block_param(done, F64),
                     self.ir.ins().bitcast(F64, MemFlags::new(), value.data),

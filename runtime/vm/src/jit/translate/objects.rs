@@ -17,11 +17,8 @@ use hhy_core::{Fields, List, Shape};
 impl Translator<'_> {
     /// A block from the thread's pool, with a count of one.
     fn allocate(&mut self, size: usize) -> Ssa {
-        let (empty, done, list) = (
-            self.ir.create_block(),
-            self.ir.create_block(),
-            (self.int(self.request.addresses.free_lists + size), 0),
-        );
+        let (empty, done, list) =
+            (self.block(), self.block(), (self.int(self.request.addresses.free_lists + size), 0));
         let block = self.ir.append_block_param(done, I64);
         let first = if size <= pool::MAX_SMALL { self.load(list) } else { self.int(0) };
         self.unless(first, empty);
@@ -101,8 +98,7 @@ impl Translator<'_> {
         if shape.keys().len() > MAX_FLAT_FIELDS || size > pool::MAX_SMALL {
             return;
         }
-        let (other, is_expected, mut words) =
-            (self.ir.create_block(), self.is(value.word, shape.word()), self.int(0));
+        let (other, is_expected, mut words) = (self.block(), self.is(value.word, shape.word()), self.int(0));
         if value.ty.is_none() {
             self.unless(is_expected, other);
         }

@@ -103,14 +103,14 @@ impl Translator<'_> {
 
     /// Goes on if `holds`, and otherwise to `other`.
     pub fn unless(&mut self, holds: Ssa, other: Block) {
-        let next = self.ir.create_block();
+        let next = self.block();
         self.ir.ins().brif(holds, next, &[], other, &[]);
         self.continue_in(next);
     }
 
     /// Goes to `other` if `holds`.
     pub fn when(&mut self, holds: Ssa, other: Block) {
-        let next = self.ir.create_block();
+        let next = self.block();
         self.ir.ins().brif(holds, other, &[], next, &[]);
         self.continue_in(next);
     }
@@ -176,18 +176,27 @@ impl Translator<'_> {
         }
     }
 
+    pub fn word_in(&mut self, register: usize) -> Ssa {
+        match self.places[register] {
+            Place { ty: Some(word), .. } => self.ir.ins().iconst(I64, word as i64),
+            Place { home: Home::Borrowed, .. } => self.ir.use_var(self.variables[register][0]),
+            _ => self.load(self.address_of(register)),
+        }
+    }
+
     /// The value in a register, guarded to have this type. `None` if it is known to have another.
     pub fn read_as(&mut self, register: usize, word: u64) -> Option<Loaded> {
         let place = self.places[register];
         if place.ty.is_some() {
             return (place.ty == Some(word)).then(|| self.read(register));
         }
-        let value = self.read(register);
-        let matches = self.is(value.word, word);
+        let matches = self.word_in(register);
+        let matches = self.is(matches, word);
         self.guard(matches);
         // An exit that was made earlier stays right: the memory and variables that it uses are unchanged.
         let exit = self.exit;
         if place.home == Home::Borrowed {
+            let value = self.read(register);
             let data = if word == FLOAT {
                 self.ir.ins().bitcast(F64, MemFlags::new(), value.data)
             } else {
@@ -257,7 +266,7 @@ impl Translator<'_> {
     /// Runs `emit` if the value is counted.
     fn if_counted(&mut self, value: Loaded, emit: impl FnOnce(&mut Self, Block)) {
         if may_be_counted(value.ty) {
-            let done = self.ir.create_block();
+            let done = self.block();
             if value.ty.is_none() {
                 let is_counted = self.ir.ins().band_imm(value.word, i64::from(tag::HEAP));
                 self.unless(is_counted, done);
@@ -279,10 +288,8 @@ impl Translator<'_> {
     pub fn release(&mut self, value: Loaded, seen: Seen) {
         let is_often_last = seen.was_unique;
         self.if_counted(value, |this, done| {
-            let (count, last) = (
-                this.load((value.data, 0)),
-                if is_often_last { this.ir.create_block() } else { this.cold_block() },
-            );
+            let (count, last) =
+                (this.load((value.data, 0)), if is_often_last { this.block() } else { this.cold_block() });
             let count = this.ir.ins().iadd_imm(count, -1);
             this.unless(count, last);
             this.store(count, (value.data, 0));
@@ -301,8 +308,9 @@ impl Translator<'_> {
     pub fn evict(&mut self, register: usize) -> Option<Loaded> {
         let value = (self.places[register].home == Home::Memory).then(|| self.read(register));
         if value.is_some() {
-            let null = self.null();
-            self.store_value(null, self.address_of(register));
+            // A null's second word means nothing.
+            let null = self.int(NULL);
+            self.store(null, self.address_of(register));
         }
         self.forget(register);
         value
