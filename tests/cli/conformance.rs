@@ -12,6 +12,8 @@ enum Mode {
     Artifact,
     Stripped,
     Warm,
+    /// With this value of `HHY_JIT`.
+    Jit(&'static str),
 }
 
 fn cases(folder: &Path) -> Vec<PathBuf> {
@@ -45,6 +47,9 @@ fn check(script: &Path, mode: Mode) -> Result<(), String> {
     let hhy = |args: &[&str]| {
         let mut command = sandbox.command(args);
         command.env("HHY_TEST_HTTP", endpoints.url());
+        if let Mode::Jit(setting) = mode {
+            command.env("HHY_JIT", setting);
+        }
         command.envs(header(&source, "env").into_iter().filter_map(|pair| pair.split_once('=')));
         command
     };
@@ -57,7 +62,7 @@ fn check(script: &Path, mode: Mode) -> Result<(), String> {
             .ran_with_input(beside("in"))
     };
     let ran = match mode {
-        Mode::Source => run(&[], name),
+        Mode::Source | Mode::Jit(_) => run(&[], name),
         Mode::Ast => run(&["--engine", "ast"], name),
         Mode::Warm => {
             // A syntax error fails here, and the run must then report it.
@@ -128,4 +133,14 @@ fn from_a_stripped_artifact() {
 #[test]
 fn on_a_cache_hit() {
     check_all(Mode::Warm);
+}
+
+#[test]
+fn with_every_function_compiled_at_once() {
+    check_all(Mode::Jit("eager"));
+}
+
+#[test]
+fn with_guards_failing_at_random() {
+    check_all(Mode::Jit("chaos"));
 }

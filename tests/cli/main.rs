@@ -11,6 +11,7 @@ mod examples;
 mod faults;
 mod fmt;
 mod forge;
+mod large_functions;
 mod listing;
 mod manual;
 mod repl;
