@@ -55,6 +55,8 @@ pub struct Seen {
     pub classes: u8,
     pub was_unique: bool,
     pub was_shared: bool,
+    /// The most bits that an Int had, where a negative one has all 64; rounded up to 31, 63 or 64.
+    pub int_bits: u8,
 }
 
 /// The class of every value with this first word.
@@ -80,6 +82,7 @@ impl Seen {
         classes: 0,
         was_unique: true,
         was_shared: false,
+        int_bits: 0,
     };
 
     fn of(value: &Value) -> Seen {
@@ -97,6 +100,11 @@ impl Seen {
             classes: class_of(word) | not_ascii,
             was_unique: value.is_unique(),
             was_shared: value.holders() > 1,
+            int_bits: match value.as_int() {
+                Some(..0) => 64,
+                Some(0x8000_0000..) => 63,
+                _ => 31,
+            },
         }
     }
 
@@ -115,6 +123,7 @@ impl Seen {
             classes: self.classes | other.classes,
             was_unique: self.was_unique | other.was_unique,
             was_shared: self.was_shared | other.was_shared,
+            int_bits: self.int_bits.max(other.int_bits),
         }
     }
 

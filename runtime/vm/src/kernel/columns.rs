@@ -1,6 +1,6 @@
 //! A batch's values, and loops over them that the compiler turns into vector code.
 
-pub const BATCH: usize = 256;
+pub const BATCH: usize = 512;
 /// Ints of smaller size are exact as Floats.
 pub const EXACT: f64 = (1u64 << 53) as f64;
 const LANES: usize = 16;

@@ -67,8 +67,35 @@ impl Translator<'_> {
         self.load_u32((address, 0))
     }
 
+    /// The check point of a loop with a `counter`. If each pass is sure to be brief, one in 1024 will do.
+    pub(super) fn poll_counted(&mut self, counter: Ssa) {
+        let (body, counters) = (
+            self.target().min(self.pc)..self.pc,
+            self.analysis.steps[self.pc].reads & self.analysis.steps[self.pc].writes,
+        );
+        let is_brief = self.slow.range(body.clone()).next().is_none()
+            && self.analysis.steps[body].iter().all(|step| step.writes & counters == RegisterSet::NONE);
+        if !is_brief {
+            return self.poll();
+        }
+        self.note_slow();
+        self.brief.push(self.target()..self.pc);
+        let (low_bits, due, done, paused) = (
+            self.ir.ins().band_imm(counter, 1023),
+            self.cold_block(),
+            self.block(),
+            self.stop(Status::Paused),
+        );
+        self.ir.ins().brif(low_bits, done, &[], due, &[]);
+        self.continue_in(due);
+        let pending = self.pending();
+        self.ir.ins().brif(pending, paused, &[], done, &[]);
+        self.continue_in(done);
+    }
+
     /// Leaves the current instruction to the interpreter if there is an interrupt to attend to.
     pub(super) fn poll(&mut self) {
+        self.note_slow();
         let (pending, paused) = (self.pending(), self.stop(Status::Paused));
         self.when(pending, paused);
     }
@@ -105,7 +132,7 @@ impl Translator<'_> {
             }
             Op::RangeLoop => {
                 let (counter, end) = (self.read_as(a, INT)?, self.read_as(b, INT)?);
-                self.poll();
+                self.poll_counted(counter.data);
                 let next = self.ir.ins().iadd_imm(counter.data, 1);
                 let (goes_on, next) =
                     (self.ir.ins().icmp(IntCC::SignedLessThan, next, end.data), self.typed(INT, next));

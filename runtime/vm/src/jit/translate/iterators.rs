@@ -65,7 +65,7 @@ impl Translator<'_> {
             .filter(|&word| (word == INT || is_list(word)) && target != iterator && target != iterator + 1)?;
         let source = if kind == INT { self.operand(0) } else { self.any_list(0)? }.data;
         let position = self.read_as(iterator + 1, INT)?.data;
-        self.poll();
+        self.poll_counted(position);
         let has_item = if kind == INT {
             self.ir.ins().icmp(IntCC::SignedLessThan, position, source)
         } else {

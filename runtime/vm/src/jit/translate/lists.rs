@@ -101,7 +101,8 @@ impl Translator<'_> {
     pub(super) fn store_item(&mut self, op: Op) -> Option<()> {
         let [target, _, source] = self.instr.fields();
         let kind = self.note.result.word().filter(|&word| is_list(word) && target != source)?;
-        let old = self.any_list(0)?;
+        // One test shows both that it is a List and which kind, where that has never varied.
+        let old = if self.expected(0) == Some(kind) { self.operand(0) } else { self.any_list(0)? };
         let position = match op {
             Op::SetAt => {
                 let position = self.read_as(self.field(1), INT)?.data;
@@ -115,6 +116,7 @@ impl Translator<'_> {
             self.read_as(source, kind & ITEM_TYPE)?;
         }
         let item = self.take_operand(2);
+        let item_is_boxed = item.ty.is_some_and(|word| ![BOOL, INT, FLOAT].contains(&word));
         self.own_counted();
         let (list, slow, done) = (self.read(target), self.cold_block(), self.block());
         let (is_expected, is_unique) = (self.is(list.word, kind), self.is_unique(list.data));
@@ -154,7 +156,10 @@ impl Translator<'_> {
         }
         self.fall_into(done);
         // Only an empty boxed List can turn into another kind, given an item that fits its own.
-        self.set_in_memory(target, list.ty.filter(|&word| word == kind && (kind != LIST || op == Op::SetAt)));
+        self.set_in_memory(
+            target,
+            list.ty.filter(|&word| word == kind && (kind != LIST || op == Op::SetAt || item_is_boxed)),
+        );
         Some(())
     }
 

@@ -25,7 +25,7 @@ use cranelift_codegen::ir::{
 };
 use cranelift_codegen::isa::CallConv;
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Variable};
-use hhy_format::code::{FlowStep, Instr, Op, live_before};
+use hhy_format::code::{FlowStep, Instr, Op, Operand, live_before};
 use places::{Home, Place};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -56,6 +56,10 @@ struct Translator<'a> {
     blocks: BTreeMap<usize, Block>,
     waiting: BTreeSet<usize>,
     cold: BTreeSet<Block>,
+    /// The loops that have been taken for brief.
+    brief: Vec<std::ops::Range<usize>>,
+    /// The instructions that loop, call or copy, and so may take long. Kept from round to round.
+    slow: &'a mut BTreeSet<usize>,
     /// A target widened after its code was made.
     is_stale: bool,
     deferred: Vec<(Block, Deferred, Vec<Place>)>,
@@ -148,6 +152,7 @@ pub fn translate(
         (Analysis::of(request)?, BTreeMap::new(), FunctionBuilderContext::new());
     let count = request.function.record.registers.get();
     let dead = RegisterSet::range(1..count) - analysis.live[request.start as usize];
+    let mut slow = BTreeSet::new();
     for _ in 0..MAX_ROUNDS {
         let mut function =
             Function::with_name_signature(UserFuncName::default(), signature(call_conv, 2, Some(I8)));
@@ -162,6 +167,8 @@ pub fn translate(
             blocks: BTreeMap::new(),
             waiting: BTreeSet::new(),
             cold: BTreeSet::new(),
+            brief: Vec::new(),
+            slow: &mut slow,
             is_stale: false,
             deferred: Vec::new(),
             pc: request.start as usize,
@@ -235,8 +242,19 @@ impl Translator<'_> {
             matches!(op, Op::Jump | Op::Loop | Op::Return | Op::Kernel) || !self.note.defeats_guards;
         if !(is_special && self.specialized(op).is_some()) {
             self.general();
+            self.note_slow();
+        } else if matches!(op, Op::Call | Op::CallFunction)
+            || op.operands()[0] == Operand::Change && self.seen(0).was_shared
+        {
+            self.note_slow();
         }
         op.falls_through()
+    }
+
+    fn note_slow(&mut self) {
+        // A loop around it may already have been taken for brief.
+        self.is_stale |=
+            self.slow.insert(self.pc) && self.brief.iter().any(|passes| passes.contains(&self.pc));
     }
 
     /// Emits a quick form. One that gives `None` may have added guards, and nothing else.

@@ -83,10 +83,48 @@ impl Translator<'_> {
         result
     }
 
-    /// Other divisors are rare, and one of them can overflow.
-    fn guard_positive(&mut self, divisor: Ssa) {
-        let is_positive = self.ir.ins().icmp_imm(IntCC::SignedGreaterThan, divisor, 0);
-        self.guard(is_positive);
+    /// Divides the Ints in fields `b` and `c`, in the narrowest unsigned way that has sufficed so far.
+    fn divide(&mut self, dividend: Ssa, divisor: Ssa, wants_remainder: bool) -> Ssa {
+        let constant = self.immediate(2).map(|words| words.1 as i64).filter(|&divisor| divisor > 0);
+        let divisor_bits =
+            constant.map_or(self.seen(2).int_bits, |divisor| if divisor < 1 << 31 { 31 } else { 63 });
+        let bits = if self.seen(1).int_bits == 0 { 64 } else { self.seen(1).int_bits.max(divisor_bits) };
+        let largest = if bits == 31 { i32::MAX.into() } else { i64::MAX };
+        // Other divisors are rare, and one of them can overflow.
+        if constant.is_none() {
+            let less_one = self.ir.ins().iadd_imm(divisor, -1);
+            let is_positive = self.ir.ins().icmp_imm(IntCC::UnsignedLessThan, less_one, largest);
+            self.guard(is_positive);
+        }
+        if bits == 64 {
+            return if wants_remainder {
+                self.ir.ins().srem(dividend, divisor)
+            } else {
+                self.ir.ins().sdiv(dividend, divisor)
+            };
+        }
+        let fits = match bits {
+            31 => self.ir.ins().icmp_imm(IntCC::UnsignedLessThanOrEqual, dividend, largest),
+            _ => self.ir.ins().icmp_imm(IntCC::SignedGreaterThanOrEqual, dividend, 0),
+        };
+        self.guard(fits);
+        if let (Some(constant), 31) = (constant, bits) {
+            // For dividends of 31 bits, this multiplier's error is too small to change a quotient.
+            let shift = 31 + (constant as u64).next_power_of_two().ilog2();
+            let product = self.ir.ins().imul_imm(dividend, (1u64 << shift).div_ceil(constant as u64) as i64);
+            let quotient = self.ir.ins().ushr_imm(product, i64::from(shift));
+            let whole = self.ir.ins().imul_imm(quotient, constant);
+            return match (wants_remainder, constant.count_ones()) {
+                (true, 1) => self.ir.ins().band_imm(dividend, constant - 1),
+                (true, _) => self.ir.ins().isub(dividend, whole),
+                _ => quotient,
+            };
+        }
+        if wants_remainder {
+            self.ir.ins().urem(dividend, divisor)
+        } else {
+            self.ir.ins().udiv(dividend, divisor)
+        }
     }
 
     pub(super) fn arithmetic(&mut self, op: Op) -> Option<()> {
@@ -100,12 +138,7 @@ impl Translator<'_> {
         let fields = if op == Op::Sum { [0, 1] } else { [1, 2] };
         let immediate = self.immediate(fields[1]).map(|words| words.1 as i64);
         let (word, result) = match (self.pair(fields, arithmetic == Arithmetic::Divide)?, arithmetic) {
-            (Pair::Ints(left, right), Arithmetic::Remainder) => {
-                if immediate.is_none_or(|divisor| divisor <= 0) {
-                    self.guard_positive(right);
-                }
-                (INT, self.ir.ins().srem(left, right))
-            }
+            (Pair::Ints(left, right), Arithmetic::Remainder) => (INT, self.divide(left, right, true)),
             (Pair::Ints(left, right), _) => {
                 let outcome = match (arithmetic, immediate) {
                     (Arithmetic::Multiply, _) => self.ir.ins().smul_overflow(left, right),
@@ -201,8 +234,7 @@ impl Translator<'_> {
             }
             Op::Div => {
                 let (dividend, divisor) = (self.read_as(b, INT)?.data, self.read_as(c, INT)?.data);
-                self.guard_positive(divisor);
-                (INT, self.ir.ins().sdiv(dividend, divisor))
+                (INT, self.divide(dividend, divisor, false))
             }
             Op::Extreme => self.extreme()?,
             _ => match self.operand(1) {
