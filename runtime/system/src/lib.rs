@@ -19,6 +19,7 @@ mod timer;
 mod wait;
 
 pub use environment::core_value;
+pub use files::glob::Glob;
 
 use hhy_core::{Callable, interrupt};
 use hhy_format::{Builtin, RunLimits};

@@ -2,7 +2,7 @@
 
 pub mod atomic;
 mod decode;
-mod glob;
+pub mod glob;
 mod input;
 pub mod lines;
 pub mod list;

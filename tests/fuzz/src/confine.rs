@@ -1,0 +1,146 @@
+//! Runs a program in a child process, under a policy that allows nothing and with small limits.
+//!
+//! A run may end its process and leaves its memory for the system to free, so it cannot share one with the fuzzer.
+#![allow(unsafe_code)]
+
+use hhy_core::interrupt;
+use hhy_format::RunLimits;
+use hhy_host::RunOptions;
+use hhy_policy::{Origin, Policy, PolicyFile};
+use hhy_verify::Verified;
+use std::os::fd::AsRawFd;
+use std::os::unix::process::ExitStatusExt;
+use std::process::ExitStatus;
+use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
+use std::time::Duration;
+
+/// Each value of `HHY_JIT`, with the CPU time after which its run is told that it has timed out.
+const MODES: [(&str, Duration); 3] = [
+    ("off", Duration::from_millis(10)),
+    ("eager", Duration::from_millis(60)),
+    ("chaos", Duration::from_millis(60)),
+];
+/// A child that takes longer than one of these has escaped `max_runtime`.
+const CPU_SECONDS: u64 = 20;
+const WALL_SECONDS: u32 = 300;
+/// The status with which the allocator ends a run that is far past `max_memory`.
+const OVER_MEMORY: i32 = 1;
+
+/// The fuzzer's standard error, which the script cannot reach.
+static REPORTS: AtomicI32 = AtomicI32::new(libc::STDERR_FILENO);
+
+/// It does not allocate.
+pub fn report(message: &str) {
+    for part in [message, "\n"] {
+        // SAFETY: the bytes are readable.
+        unsafe { libc::write(REPORTS.load(Relaxed), part.as_ptr().cast(), part.len()) };
+    }
+}
+
+pub fn options(assets: &[&'static [u8]]) -> RunOptions {
+    let mut policy = Policy::default();
+    policy.narrow(&PolicyFile::parse(b"[allow]\n").expect("it is a policy"), Origin::Artifact);
+    let limits = RunLimits {
+        max_memory: 16 << 20,
+        max_runtime: Some(Duration::from_millis(300)),
+        max_parallelism: 4,
+        max_recursion: 40,
+        max_regex_steps: 10_000,
+        ..RunLimits::default()
+    };
+    let (args, path_prefix) = (vec!["word".into()], String::new());
+    RunOptions { args, limits, dry_run: false, jit: true, policy, path_prefix, assets: assets.into() }
+}
+
+/// Runs `program` in the VM and the JIT, unless the policy refuses it. The child's changes to `counters` are kept.
+/// This process must have no other thread that holds a lock.
+pub fn run(program: Verified, assets: &[&'static [u8]], counters: &mut [u8]) -> bool {
+    if options(assets).policy.admit(program.capabilities()).is_err() {
+        return false;
+    }
+    let status = in_child(counters, || {
+        let program = &*Box::leak(Box::new(program));
+        for (mode, time) in MODES {
+            // SAFETY: the only other threads are idle workers, which read no variable meanwhile.
+            unsafe { std::env::set_var("HHY_JIT", mode) };
+            time_out_after(time);
+            crate::sentry::watching(|| hhy_host::run_verified(program, options(assets)));
+        }
+    });
+    assert!(matches!(status.code(), Some(0 | OVER_MEMORY)), "the run ended with {status}");
+    true
+}
+
+/// Counts CPU time, so that a busy machine does not cut runs short.
+fn time_out_after(time: Duration) {
+    extern "C" fn time_out(_: i32) {
+        interrupt::raise(interrupt::TIMED_OUT);
+    }
+    let interval = libc::timeval { tv_sec: 0, tv_usec: time.subsec_micros() as _ };
+    // SAFETY: the handler only sets an atomic word.
+    unsafe {
+        libc::signal(libc::SIGPROF, time_out as *const () as usize);
+        libc::setitimer(libc::ITIMER_PROF, &libc::itimerval { it_interval: interval, it_value: interval }, std::ptr::null_mut());
+    }
+}
+
+fn in_child(counters: &mut [u8], work: impl FnOnce()) -> ExitStatus {
+    let (len, counters) = (counters.len(), counters.as_mut_ptr());
+    // SAFETY: the shared mapping is longer than `counters`, and the child leaves by `_exit`.
+    unsafe {
+        let (access, sharing) = (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_SHARED | libc::MAP_ANONYMOUS);
+        let shared = libc::mmap(std::ptr::null_mut(), len + 1, access, sharing, -1, 0);
+        assert_ne!(shared, libc::MAP_FAILED);
+        let child = libc::fork();
+        if child == 0 {
+            leave_the_fuzzer();
+            work();
+            counters.copy_to(shared.cast(), len);
+            libc::_exit(0);
+        }
+        let mut status = 0;
+        while libc::waitpid(child, &mut status, 0) != child {
+            assert_eq!(std::io::Error::last_os_error().kind(), std::io::ErrorKind::Interrupted);
+        }
+        if status == 0 {
+            counters.copy_from(shared.cast(), len);
+        }
+        libc::munmap(shared, len + 1);
+        ExitStatus::from_raw(status)
+    }
+}
+
+/// Gives up the fuzzer's streams and its ways of handling crashes and exits, and sets the deadlines.
+fn leave_the_fuzzer() {
+    extern "C" fn exit_over_memory() {
+        // SAFETY: it ends the process.
+        unsafe { libc::_exit(OVER_MEMORY) }
+    }
+    std::panic::set_hook(Box::new(|panic| {
+        hhy_core::memory::lift_limit();
+        report(&format!("{panic}\n{}", std::backtrace::Backtrace::capture()));
+        std::process::abort();
+    }));
+    let null = fs_err::OpenOptions::new().read(true).write(true).open("/dev/null").expect("it exists");
+    // SAFETY: these calls change only this process's own descriptors, signals and limits.
+    unsafe {
+        REPORTS.store(libc::dup(libc::STDERR_FILENO), Relaxed);
+        (0..3).for_each(|stream| _ = libc::dup2(null.as_raw_fd(), stream));
+        for signal in [libc::SIGSEGV, libc::SIGBUS, libc::SIGABRT, libc::SIGILL, libc::SIGFPE, libc::SIGALRM] {
+            libc::signal(signal, libc::SIG_DFL);
+        }
+        libc::atexit(exit_over_memory);
+        libc::setrlimit(libc::RLIMIT_CORE, &libc::rlimit { rlim_cur: 0, rlim_max: 0 });
+        libc::setrlimit(libc::RLIMIT_CPU, &libc::rlimit { rlim_cur: CPU_SECONDS, rlim_max: CPU_SECONDS + 1 });
+        libc::alarm(WALL_SECONDS);
+    }
+}
+
+/// Lends `bytes` to code that wants them for good.
+///
+/// # Safety
+/// Nothing that refers to them may outlive the borrow.
+pub unsafe fn as_static(bytes: &[u8]) -> &'static [u8] {
+    // SAFETY: the caller's promise.
+    unsafe { &*std::ptr::from_ref(bytes) }
+}
