@@ -1,15 +1,17 @@
 //! Random instructions that keep the verifier's rules, and little else. They derive from the opcode table.
 
 use crate::draft::{Body, Draft, encoded};
+use crate::kernels::kernel;
 use crate::pick;
 use fastrand::Rng;
 use hhy_format::code::{Collector, Constant, Instr, IterMode, Keys, Op, Operand};
 use hhy_format::contract::flag;
+use hhy_format::kernel::Role;
 use hhy_format::{Builtin, Capabilities, CoreName, ErrorCode, Unit};
 
-const INTS: &[i64] = &[0, 0, 1, 1, 2, 3, 7, -1, -2, 64, 1000, 1 << 31, 1 << 32, i64::MAX, i64::MIN];
-const FLOATS: &[f64] = &[0.0, -0.0, 0.5, 2.0, -1.5, 1e18, 1e308, 5e-324, f64::INFINITY, f64::NEG_INFINITY, f64::NAN];
-pub const NAMES: &[&str] = &[
+pub const INTS: &[i64] = &[0, 0, 1, 1, 2, 3, 7, -1, -2, 64, 1000, 1 << 31, 1 << 32, i64::MAX, i64::MIN];
+pub const FLOATS: &[f64] = &[0.0, -0.0, 0.5, 2.0, -1.5, 1e18, 1e308, 5e-324, f64::INFINITY, f64::NEG_INFINITY, f64::NAN];
+const NAMES: &[&str] = &[
     "a", "b", "a", "b", "", "é", "ok", "value", "kind", "code", "stack", "message", "order", "desc", "1:1:x", ",",
     "a name that is too long to be inline", "a long name that is not ÄSCII", "%Y-%m-%d", "UTC", "[1, {\"a\": 2}]",
 ];
@@ -95,7 +97,11 @@ pub fn instruction(
                 callee
             }
             Operand::Module => rng.usize(..draft.modules.len()),
-            _ => body.constant(constant(rng)),
+            Operand::Kernel => body.constant(kernel(fields[1], rng, |step, rng| match step.role() {
+                Role::First => register(1, rng).min(registers.saturating_sub(2)),
+                _ => register(2, rng),
+            })),
+            Operand::Constant | Operand::WideConstant => body.constant(constant(rng)),
         };
     }
     if op.operands()[0] == Operand::Window {
@@ -111,5 +117,5 @@ pub fn instruction(
 
 /// Any but the one that only a program with the `run` capability may hold.
 pub fn opcode(rng: &mut Rng) -> Op {
-    Some(pick(rng, Op::ALL)).filter(|&op| op != Op::LoadProcesses).unwrap_or(Op::Copy)
+    Some(pick(rng, Op::ALL)).filter(|&op| op != Op::LoadProcesses).unwrap_or(Op::Kernel)
 }

@@ -8,6 +8,7 @@ mod confine;
 mod draft;
 mod instructions;
 mod invent;
+mod kernels;
 mod mutate;
 pub mod parsers;
 mod sentry;

@@ -2,6 +2,9 @@
 
 use fastrand::Rng;
 use hhy_fuzz::{Sentry, TARGETS, Target};
+// Instrumented code calls into it.
+#[cfg(feature = "libfuzzer")]
+use libfuzzer_sys as _;
 use std::error::Error;
 use std::path::Path;
 
