@@ -8,8 +8,8 @@ use crate::jit::RegisterSet;
 use crate::jit::feedback::{Seen, class};
 use crate::machine::Frame;
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::{I8, I64};
-use cranelift_codegen::ir::{InstBuilder, Value as Ssa};
+use cranelift_codegen::ir::types::{I8, I32, I64};
+use cranelift_codegen::ir::{InstBuilder, MemFlags, Value as Ssa};
 use hhy_core::interrupt::ATTENTION;
 use hhy_core::value::tag;
 use hhy_format::code::{Op, bit};
@@ -62,9 +62,10 @@ impl Translator<'_> {
         self.continue_in(ready);
     }
 
+    /// Cranelift would replace a plain load by an earlier one, in a loop that stores nothing.
     fn pending(&mut self) -> Ssa {
         let address = self.int(ATTENTION.as_ptr() as usize);
-        self.load_u32((address, 0))
+        self.ir.ins().atomic_load(I32, MemFlags::trusted(), address)
     }
 
     /// The check point of a loop with a `counter`. If each pass is sure to be brief, one in 1024 will do.
