@@ -12,6 +12,9 @@ pub const MAX_SYNTAX_ERRORS: usize = 1000;
 pub const COMPILER_STACK_BYTES: usize = 64 << 20;
 /// Registers in one function: its variables in scope at once, and its pending operands.
 pub const MAX_REGISTERS: usize = 60_000;
+/// Steps from uses of names to their variables, in one file, beyond one for each node. A step leads through a
+/// function that must capture the variable, or past a declaration that may not have run.
+pub const MAX_EXTRA_NAME_STEPS: usize = 200_000;
 /// Bytes in a code image.
 pub const MAX_IMAGE_BYTES: usize = 1 << 30;
 /// Modules in one program, and also its assets.

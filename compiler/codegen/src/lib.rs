@@ -27,6 +27,12 @@ pub fn compile(project: &Project) -> Result<Vec<u8>, (ModuleId, Diagnostic)> {
     };
     let modules =
         in_parallel(threads, project.modules.len(), || (), |(), id| resolve::module(&project.modules[id]));
+    for ((id, resolved), module) in (0..).zip(&modules).zip(&project.modules) {
+        if let (Some(name), Ok(ast)) = (resolved.overflow, &module.syntax) {
+            let message = "too many names reach through nested functions; pass the values as arguments";
+            return Err((id, Diagnostic::syntax(ast.pos(name), message)));
+        }
+    }
     let program = Program::new(project, modules);
     let batches: Vec<_> = program.functions.chunks(FUNCTIONS_PER_BATCH).collect();
     let emitted = in_parallel(

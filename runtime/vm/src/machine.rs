@@ -18,6 +18,8 @@ use std::rc::{Rc, Weak};
 
 const MAX_FRAMES: u64 = 1 << 24;
 const MAX_REGISTER_BYTES: usize = 1 << 30;
+/// The allocator does not count registers. Frames that are wider than this share a part of `max_memory`.
+const REGISTER_BYTES_PER_CALL: usize = 1 << 10;
 
 /// A call that is running. Frames are indexed by depth, so an inlined call leaves a hole.
 #[repr(C)]
@@ -63,7 +65,9 @@ impl Machine {
         // Each module that is loading has a frame that does not count, and a refused call has one too.
         let frames = depth + modules + usize::from(bit::MAX_DEPTH) + usize::from(u8::MAX) + 4;
         let frame_bytes = program.max_registers() * size_of::<Value>();
-        let register_bytes = ((depth + modules + 2).saturating_mul(frame_bytes)).min(MAX_REGISTER_BYTES);
+        let (calls, share) = (depth + modules + 2, (settings.limits.max_memory / 4) as usize);
+        let allowance = (calls * REGISTER_BYTES_PER_CALL + share).clamp(2 * frame_bytes, MAX_REGISTER_BYTES);
+        let register_bytes = (calls * frame_bytes).min(allowance.next_multiple_of(size_of::<Value>()));
         // Zeroed registers are null. The spare ones take the arguments of a call that is then refused.
         let mut stacks =
             memory::reserve(frames * size_of::<Frame>() + register_bytes + 2 * size_of::<Value>());

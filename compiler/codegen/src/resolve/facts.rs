@@ -126,6 +126,8 @@ pub struct Resolved<'a> {
     pub maybes: Vec<Maybe>,
     pub pipelines: Vec<Pipeline>,
     pub capture_positions: HashMap<(FunctionId, VariableId), u32>,
+    /// The use of a name at which those two tables grew too large. Later uses are not resolved.
+    pub overflow: Option<NodeId>,
     /// In source order.
     pub exports: Vec<VariableId>,
     pub exports_by_name: HashMap<&'a str, VariableId>,

@@ -2,6 +2,7 @@
 
 use super::facts::Maybe;
 use super::{Binding, Known, Resolver, Variable, VariableId};
+use hhy_format::limits::MAX_EXTRA_NAME_STEPS;
 use hhy_format::{Builtin, CoreName};
 use hhy_syntax::ast::{Ast, NodeId, Symbol};
 
@@ -109,6 +110,10 @@ impl<'a> Resolver<'a> {
     pub(super) fn use_name(&mut self, name: NodeId, escapes: bool) {
         let symbol = self.ast.symbol(name);
         let first_maybe = self.found.maybes.len();
+        if first_maybe + self.found.capture_positions.len() > self.ast.nodes().len() + MAX_EXTRA_NAME_STEPS {
+            self.found.overflow.get_or_insert(name);
+            return;
+        }
         let mut candidate = self.names.innermost[symbol.0 as usize];
         let last = loop {
             let Some((variable, is_certain)) = self.visible(candidate) else { break self.outermost(symbol) };

@@ -35,7 +35,11 @@ impl Sketch {
     pub fn new() -> Sketch {
         let nop = Instr::new(Op::Nop, 0, 0, 0);
         let mut sketch = Sketch {
-            record: FunctionRecord { registers: REGISTERS.into(), parameters: 1.into(), ..Default::default() },
+            record: FunctionRecord {
+                registers: REGISTERS.into(),
+                parameters: 1.into(),
+                ..Default::default()
+            },
             code: [nop, nop, nop, Instr::new(Op::Return, 0, 0, 0)],
             handlers: Vec::new(),
             kernel: Vec::new(),
@@ -65,7 +69,13 @@ impl Sketch {
 
     fn handler(&mut self, [start, end, target, register]: [u16; 4]) {
         let [start, end, target] = [start, end, target].map(|pc| u32::from(pc).into());
-        self.handlers.push(Handler { start, end, target, register: register.into(), skipped_if_cancelled: 0 });
+        self.handlers.push(Handler {
+            start,
+            end,
+            target,
+            register: register.into(),
+            skipped_if_cancelled: 0,
+        });
     }
 
     fn parts(&mut self, change: impl Fn(&mut ImageParts) + 'static) {
@@ -119,13 +129,19 @@ fn either<T>(past: u16, sound: T, broken: T) -> T {
 }
 
 const OF_THE_IMAGE: &[(Rule, Change)] = &[
-    (Rule::Layout, |it, past| it.change_bytes = Box::new(move |bytes| bytes.truncate(bytes.len() - usize::from(past)))),
-    (Rule::Layout, |it, past| it.change_bytes = Box::new(move |bytes| bytes.resize(bytes.len() + usize::from(past), 0))),
+    (Rule::Layout, |it, past| {
+        it.change_bytes = Box::new(move |bytes| bytes.truncate(bytes.len() - usize::from(past)))
+    }),
+    (Rule::Layout, |it, past| {
+        it.change_bytes = Box::new(move |bytes| bytes.resize(bytes.len() + usize::from(past), 0))
+    }),
     (Rule::Links, |it, past| it.modules.truncate(usize::from(1 - past))),
     (Rule::Links, |it, past| it.modules.resize(usize::from(2 + past), 0)),
     (Rule::Links, |it, past| it.callables.resize(Builtin::ALL.len() + usize::from(past), "print")),
     (Rule::Links, |it, past| it.parts(move |parts| parts.links.extend(vec![0; past.into()]))),
-    (Rule::Links, |it, past| it.parts(move |parts| parts.links.truncate(parts.links.len() - usize::from(past)))),
+    (Rule::Links, |it, past| {
+        it.parts(move |parts| parts.links.truncate(parts.links.len() - usize::from(past)))
+    }),
     (Rule::UnknownCallable, |it, past| it.callables.push(either(past, "trim", "eval"))),
     (Rule::ModuleBody, |it, past| it.modules.push(past)),
     (Rule::ModuleBody, |it, past| it.modules.push(2 * past)),
@@ -137,18 +153,34 @@ const OF_THE_IMAGE: &[(Rule, Change)] = &[
 const OF_A_FUNCTION: &[(Rule, Change)] = {
     use KernelOp::*;
     &[
-        (Rule::FunctionBounds, |it, past| it.parts(move |parts| parts.functions[1].code_end = u32::from(7 + past).into())),
-        (Rule::FunctionBounds, |it, past| it.parts(move |parts| parts.functions[1].handlers_end = u32::from(past).into())),
-        (Rule::FunctionBounds, |it, past| it.parts(move |parts| parts.functions[1].debug_end = u32::from(past).into())),
-        (Rule::FunctionBounds, |it, past| it.parts(move |parts| parts.constants.truncate(parts.constants.len() - usize::from(past)))),
+        (Rule::FunctionBounds, |it, past| {
+            it.parts(move |parts| parts.functions[1].code_end = u32::from(7 + past).into())
+        }),
+        (Rule::FunctionBounds, |it, past| {
+            it.parts(move |parts| parts.functions[1].handlers_end = u32::from(past).into())
+        }),
+        (Rule::FunctionBounds, |it, past| {
+            it.parts(move |parts| parts.functions[1].debug_end = u32::from(past).into())
+        }),
+        (Rule::FunctionBounds, |it, past| {
+            it.parts(move |parts| parts.constants.truncate(parts.constants.len() - usize::from(past)))
+        }),
         (Rule::ConstantEncoding, |it, past| it.last_constant = vec![2, 1, either(past, b'a', 0xff)]),
         (Rule::ConstantEncoding, |it, past| it.last_constant = vec![2, 1 + past as u8, b'a']),
         (Rule::ConstantEncoding, |it, past| it.last_constant = vec![8 + past as u8, 0]),
-        (Rule::ConstantEncoding, |it, past| Constant::Regex { pattern: "a", flags: 15 + past as u8 }.encode(&mut it.last_constant)),
-        (Rule::ConstantEncoding, |it, past| Constant::Unit(Unit::Bytes, either(past, 1.0, f64::NAN)).encode(&mut it.last_constant)),
-        (Rule::Terminator, |it, past| it.code[3] = Instr::new(either(past, Op::Return, Op::LoadNull), 0, 0, 0)),
+        (Rule::ConstantEncoding, |it, past| {
+            Constant::Regex { pattern: "a", flags: 15 + past as u8 }.encode(&mut it.last_constant)
+        }),
+        (Rule::ConstantEncoding, |it, past| {
+            Constant::Unit(Unit::Bytes, either(past, 1.0, f64::NAN)).encode(&mut it.last_constant)
+        }),
+        (Rule::Terminator, |it, past| {
+            it.code[3] = Instr::new(either(past, Op::Return, Op::LoadNull), 0, 0, 0)
+        }),
         (Rule::Terminator, |it, past| it.code[3] = Instr::new(Op::Loop, 0, 1 - past, 0)),
-        (Rule::Terminator, |it, past| it.parts(move |parts| parts.functions[1].code_end = either(past, 7, 3).into())),
+        (Rule::Terminator, |it, past| {
+            it.parts(move |parts| parts.functions[1].code_end = either(past, 7, 3).into())
+        }),
         (Rule::Handler, |it, past| it.handler([2 + past, 2, 0, 0])),
         (Rule::Handler, |it, past| it.handler([0, 4 + past, 0, 0])),
         (Rule::Handler, |it, past| it.handler([0, 1, 3 + past, 0])),
@@ -159,11 +191,15 @@ const OF_A_FUNCTION: &[(Rule, Change)] = {
         (Rule::KernelOrder, |it, past| it.steps(&[(FromRange, 0), (either(past, Sum, Store), 2)])),
         (Rule::KernelOrder, |it, past| it.stages(&[(Store, 0), (either(past, Int, FromRange), 0)])),
         (Rule::KernelOrder, |it, past| it.stages(&[(either(past, Store, Count), 0), (Int, 0)])),
-        (Rule::KernelOrder, |it, past| it.steps(&[(FromRange, 0), (Distinct, 3), (either(past, Count, Sum), 2)])),
+        (Rule::KernelOrder, |it, past| {
+            it.steps(&[(FromRange, 0), (Distinct, 3), (either(past, Count, Sum), 2)])
+        }),
         (Rule::KernelOperand, |it, past| it.steps(&[(FromRange, (REGISTERS - 2 + past).into()), (Sum, 0)])),
         (Rule::KernelOperand, |it, past| it.steps(&[(FromRange, 0), (Sum, (REGISTERS - 1 + past).into())])),
         (Rule::KernelOperand, |it, past| it.stages(&[(Gather, (REGISTERS - 1 + past).into())])),
-        (Rule::KernelOperand, |it, past| it.stages(&[(Store, MAX_LOCALS as u64 - 1 + u64::from(past)), (Int, 0)])),
+        (Rule::KernelOperand, |it, past| {
+            it.stages(&[(Store, MAX_LOCALS as u64 - 1 + u64::from(past)), (Int, 0)])
+        }),
         (Rule::KernelOperand, |it, past| it.stages(&[(Store, 0), (Load, past.into())])),
         (Rule::KernelOperand, |it, past| it.stages(&[(Int, 0), (Less, 0), (Filter, past.into()), (Int, 0)])),
         (Rule::KernelOperand, |it, past| {
@@ -222,7 +258,8 @@ const OF_AN_INSTRUCTION: &[(Rule, Change)] = {
 };
 
 pub fn all() -> Vec<Case> {
-    let groups = [(OF_THE_IMAGE, None, None), (OF_A_FUNCTION, Some(1), None), (OF_AN_INSTRUCTION, Some(1), Some(1))];
+    let groups =
+        [(OF_THE_IMAGE, None, None), (OF_A_FUNCTION, Some(1), None), (OF_AN_INSTRUCTION, Some(1), Some(1))];
     let cases = groups.into_iter().flat_map(|(changes, function, instruction)| {
         changes.iter().map(move |&(rule, change)| {
             let [sound, broken] = [0, 1].map(|past| {

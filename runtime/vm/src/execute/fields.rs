@@ -19,7 +19,7 @@ pub fn position_in(list: &Value, position: &Value) -> Option<usize> {
 #[inline(always)]
 fn cached(object: &Value, slot: &Slot) -> Option<*mut Value> {
     let (word, data) = object.words();
-    let values = (data as usize + Fields::VALUES_OFFSET as usize) as *mut Value;
+    let values = (data as *mut Value).wrapping_byte_add(Fields::VALUES_OFFSET as usize);
     (word == slot.layout.get()).then(|| values.wrapping_add(slot.position.get()))
 }
 

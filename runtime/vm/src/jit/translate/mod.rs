@@ -31,6 +31,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 /// Longer code takes more time to compile than it is likely to save.
 const MAX_INSTRUCTIONS: usize = 6000;
+/// The compiling thread's memory is not counted, and grows with these rather than with the code's length: each exit
+/// and edge records every register, and may write each back.
+const MAX_IR_INSTRUCTIONS: usize = 100_000;
+const MAX_RECORDED_PLACES: usize = 400_000;
 const MAX_ROUNDS: usize = 24;
 /// An address and its four arguments.
 const STUB_PARAMETERS: usize = 5;
@@ -189,7 +193,7 @@ pub fn translate(
         translator.begin(dead);
         translator.body()?;
         if !translator.is_stale {
-            translator.finish();
+            translator.finish()?;
             return Some((function, dead));
         }
         context = FunctionBuilderContext::new();
@@ -198,14 +202,20 @@ pub fn translate(
 }
 
 impl Translator<'_> {
+    fn is_within_budget(&self) -> bool {
+        self.ir.func.dfg.num_insts() < MAX_IR_INSTRUCTIONS
+            && self.deferred.len() * self.places.len() < MAX_RECORDED_PLACES
+    }
+
     fn body(&mut self) -> Option<()> {
         let mut translated = 0;
         while let Some(start) = self.waiting.pop_first() {
+            self.is_within_budget().then_some(())?;
             self.ir.switch_to_block(self.blocks[&start]);
             (self.pc, self.places) = (start, self.targets[&start].clone());
             while self.instruction() {
                 translated += 1;
-                (translated < MAX_INSTRUCTIONS).then_some(())?;
+                (translated < MAX_INSTRUCTIONS && self.is_within_budget()).then_some(())?;
                 self.pc += 1;
                 if self.analysis.is_target[self.pc] {
                     self.jump(self.pc);
@@ -356,8 +366,9 @@ impl Translator<'_> {
         block
     }
 
-    fn finish(mut self) {
+    fn finish(mut self) -> Option<()> {
         for (block, deferred, places) in std::mem::take(&mut self.deferred) {
+            self.is_within_budget().then_some(())?;
             self.ir.switch_to_block(block);
             self.ir.seal_block(block);
             self.places = places;
@@ -377,6 +388,7 @@ impl Translator<'_> {
         }
         self.ir.seal_all_blocks();
         self.ir.finalize();
+        Some(())
     }
 
     fn convert(&mut self, register: usize, wanted: Place) {
