@@ -14,7 +14,7 @@ mod modules;
 mod snapshot;
 mod trace;
 
-use hhy_core::{Context, Result, Settings};
+use hhy_core::{Context, Result, Settings, memory};
 use hhy_verify::Verified;
 use machine::Machine;
 use std::sync::Arc;
@@ -24,7 +24,12 @@ pub fn run(program: &'static Verified, settings: Arc<Settings>, jit: bool) -> Re
     let machine = Machine::new(program, &settings, jit::Mode::choose(jit));
     let mut cx = Context::new(settings, machine.clone());
     let outcome = machine.run_entry(&mut cx);
-    // The process is about to end, which frees the globals faster.
-    std::mem::forget((cx, machine));
+    if memory::IS_CHECKED {
+        drop((cx, machine));
+        hhy_core::value::collect_cycles();
+    } else {
+        // The process is about to end, which frees the globals faster.
+        std::mem::forget((cx, machine));
+    }
     outcome
 }

@@ -10,8 +10,9 @@ const INVENTED_SEEDS: u64 = 200;
 pub fn seeds() -> Vec<Vec<u8>> {
     let built = source::programs().into_iter().filter_map(|files| source::build(files, true));
     let empty = source::build(vec![("main.hhy".into(), Vec::new())], true).expect("it compiles");
-    let invented = (0..INVENTED_SEEDS)
-        .filter_map(|seed| with_section(&empty, Section::Code, &invent::program(&mut Rng::with_seed(seed)).encode()));
+    let invented = (0..INVENTED_SEEDS).filter_map(|seed| {
+        with_section(&empty, Section::Code, &invent::program(&mut Rng::with_seed(seed)).encode())
+    });
     built.chain(invented).collect()
 }
 

@@ -80,7 +80,11 @@ fn time_out_after(time: Duration) {
     // SAFETY: the handler only sets an atomic word.
     unsafe {
         libc::signal(libc::SIGPROF, time_out as *const () as usize);
-        libc::setitimer(libc::ITIMER_PROF, &libc::itimerval { it_interval: interval, it_value: interval }, std::ptr::null_mut());
+        libc::setitimer(
+            libc::ITIMER_PROF,
+            &libc::itimerval { it_interval: interval, it_value: interval },
+            std::ptr::null_mut(),
+        );
     }
 }
 
@@ -126,7 +130,8 @@ fn leave_the_fuzzer() {
     unsafe {
         REPORTS.store(libc::dup(libc::STDERR_FILENO), Relaxed);
         (0..3).for_each(|stream| _ = libc::dup2(null.as_raw_fd(), stream));
-        for signal in [libc::SIGSEGV, libc::SIGBUS, libc::SIGABRT, libc::SIGILL, libc::SIGFPE, libc::SIGALRM] {
+        for signal in [libc::SIGSEGV, libc::SIGBUS, libc::SIGABRT, libc::SIGILL, libc::SIGFPE, libc::SIGALRM]
+        {
             libc::signal(signal, libc::SIG_DFL);
         }
         libc::atexit(exit_over_memory);

@@ -48,8 +48,12 @@ impl Draft {
         let mut links = Reader(image.links);
         Some(Draft {
             bodies: (0..image.functions.len()).map(body).collect::<Option<_>>()?,
-            callables: (0..links.index()?).map(|_| Builtin::from_name(links.text()?)).collect::<Option<_>>()?,
-            modules: (0..links.index()?).map(|_| Some(links.index().zip(links.text())?.0)).collect::<Option<_>>()?,
+            callables: (0..links.index()?)
+                .map(|_| Builtin::from_name(links.text()?))
+                .collect::<Option<_>>()?,
+            modules: (0..links.index()?)
+                .map(|_| Some(links.index().zip(links.text())?.0))
+                .collect::<Option<_>>()?,
             globals: image.globals,
         })
     }
@@ -96,7 +100,9 @@ impl Body {
     /// Makes room at `at`. Whatever led there now leads to the new instruction.
     pub fn insert(&mut self, at: usize, new: Instr) {
         for (pc, instr) in self.code.iter_mut().enumerate() {
-            let Some(target) = Op::ALL.get(usize::from(instr.op)).and_then(|_| instr.target(pc)) else { continue };
+            let Some(target) = Op::ALL.get(usize::from(instr.op)).and_then(|_| instr.target(pc)) else {
+                continue;
+            };
             if (pc < at) != (target <= at) {
                 match instr.opcode().operands()[2] {
                     Operand::High => instr.set_wide((instr.wide() + 1) as u32),
@@ -123,8 +129,10 @@ impl Body {
             register: register.into(),
             skipped_if_cancelled: 0,
         };
-        let can_fail = |&pc: &usize| Op::ALL.get(usize::from(self.code[pc].op)).is_some_and(|op| op.can_fail());
-        let handlers: Vec<_> = (range.start..range.end.min(self.code.len() - 1)).filter(can_fail).map(handler).collect();
+        let can_fail =
+            |&pc: &usize| Op::ALL.get(usize::from(self.code[pc].op)).is_some_and(|op| op.can_fail());
+        let handlers: Vec<_> =
+            (range.start..range.end.min(self.code.len() - 1)).filter(can_fail).map(handler).collect();
         self.handlers.splice(..0, handlers);
     }
 }

@@ -10,10 +10,30 @@ use hhy_format::kernel::Role;
 use hhy_format::{Builtin, Capabilities, CoreName, ErrorCode, Unit};
 
 pub const INTS: &[i64] = &[0, 0, 1, 1, 2, 3, 7, -1, -2, 64, 1000, 1 << 31, 1 << 32, i64::MAX, i64::MIN];
-pub const FLOATS: &[f64] = &[0.0, -0.0, 0.5, 2.0, -1.5, 1e18, 1e308, 5e-324, f64::INFINITY, f64::NEG_INFINITY, f64::NAN];
+pub const FLOATS: &[f64] =
+    &[0.0, -0.0, 0.5, 2.0, -1.5, 1e18, 1e308, 5e-324, f64::INFINITY, f64::NEG_INFINITY, f64::NAN];
 const NAMES: &[&str] = &[
-    "a", "b", "a", "b", "", "é", "ok", "value", "kind", "code", "stack", "message", "order", "desc", "1:1:x", ",",
-    "a name that is too long to be inline", "a long name that is not ÄSCII", "%Y-%m-%d", "UTC", "[1, {\"a\": 2}]",
+    "a",
+    "b",
+    "a",
+    "b",
+    "",
+    "é",
+    "ok",
+    "value",
+    "kind",
+    "code",
+    "stack",
+    "message",
+    "order",
+    "desc",
+    "1:1:x",
+    ",",
+    "a name that is too long to be inline",
+    "a long name that is not ÄSCII",
+    "%Y-%m-%d",
+    "UTC",
+    "[1, {\"a\": 2}]",
 ];
 const PATTERNS: &[&str] = &["a", "(a)(?<b>b)?", "", "(", "(a*)*b", "\\K", "(?=a\\K)", "\\C"];
 
@@ -28,7 +48,10 @@ pub fn constant(rng: &mut Rng) -> Vec<u8> {
         0..4 => Constant::Int(pick(rng, INTS)),
         4..6 => Constant::Float(pick(rng, FLOATS)),
         6..8 => Constant::Str(pick(rng, NAMES)),
-        8 => Constant::Unit(pick(rng, &[Unit::Bytes, Unit::Duration, Unit::Percent]), pick(rng, FLOATS).max(f64::NEG_INFINITY)),
+        8 => Constant::Unit(
+            pick(rng, &[Unit::Bytes, Unit::Duration, Unit::Percent]),
+            pick(rng, FLOATS).max(f64::NEG_INFINITY),
+        ),
         _ => Constant::Regex { pattern: pick(rng, PATTERNS), flags: rng.u8(..16) },
     })
 }
@@ -85,7 +108,9 @@ pub fn instruction(
             Operand::ErrorCode => rng.usize(..ErrorCode::ALL.len()),
             Operand::IterMode => rng.usize(..IterMode::ALL.len()),
             Operand::Collector => rng.usize(..Collector::ALL.len()),
-            Operand::Forward | Operand::FarForward => rng.usize(..body.code.len().saturating_sub(pc + 1).clamp(1, 6)),
+            Operand::Forward | Operand::FarForward => {
+                rng.usize(..body.code.len().saturating_sub(pc + 1).clamp(1, 6))
+            }
             Operand::Backward | Operand::FarBackward => rng.usize(..=(pc + 1).min(6)),
             Operand::Global => {
                 draft.globals = draft.globals.max(1);

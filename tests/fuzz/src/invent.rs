@@ -111,7 +111,9 @@ fn wanted(op: Op) -> [&'static [u16]; 3] {
         Call | MakeClosure => [&[CLOSURE], &[], &[]],
         CallBuiltin => [&[STREAM, TEXT, LIST, MAP, SPARE], &[], &[]],
         IterStart => [&[ITERATOR], &[INTS, LIST, MAP, STREAM], &[]],
-        Kernel => [&[INT, INTS, SPARE], &[COUNTER, ITERATOR, INT], &[INT, FLOAT, INTS, LIST, COLLECTOR, SPARE]],
+        Kernel => {
+            [&[INT, INTS, SPARE], &[COUNTER, ITERATOR, INT], &[INT, FLOAT, INTS, LIST, COLLECTOR, SPARE]]
+        }
         IterNext => [&[ITERATOR], &[], &[]],
         JumpIfNew | Collect | FinishCollector => [&[COLLECTOR], &[INT, FLOAT, TEXT], &[]],
         _ if op.reads_plain() || op == Add => [&[INT, FLOAT], NUMBER, NUMBER],

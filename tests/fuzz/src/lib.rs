@@ -42,7 +42,12 @@ fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
 }
 
 /// Replaces the first `size` bytes of `data` as libFuzzer asks, and gives the new size.
-pub fn mutate_in_place(mutate: fn(&[u8], &mut Rng) -> Vec<u8>, data: &mut [u8], size: usize, seed: u32) -> usize {
+pub fn mutate_in_place(
+    mutate: fn(&[u8], &mut Rng) -> Vec<u8>,
+    data: &mut [u8],
+    size: usize,
+    seed: u32,
+) -> usize {
     let mutant = mutate(&data[..size], &mut Rng::with_seed(seed.into()));
     data.get_mut(..mutant.len()).map_or(size, |room| {
         room.copy_from_slice(&mutant);

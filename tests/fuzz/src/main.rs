@@ -11,7 +11,8 @@ use std::path::Path;
 #[global_allocator]
 static ALLOCATOR: Sentry = Sentry;
 
-const USAGE: &str = "usage: hhy-fuzz artifact|source|parsers (seeds FOLDER | check FILE... | try FIRST_SEED COUNT)";
+const USAGE: &str =
+    "usage: hhy-fuzz artifact|source|parsers (seeds FOLDER | check FILE... | try FIRST_SEED COUNT)";
 
 fn main() -> Result<(), Box<dyn Error>> {
     let words: Vec<String> = std::env::args().skip(1).collect();
@@ -26,7 +27,10 @@ fn main() -> Result<(), Box<dyn Error>> {
         }
         ["check", ref files @ ..] => {
             for file in files {
-                println!("{file}: {}", if (target.check)(&fs_err::read(file)?) { "accepted" } else { "refused" });
+                println!(
+                    "{file}: {}",
+                    if (target.check)(&fs_err::read(file)?) { "accepted" } else { "refused" }
+                );
             }
         }
         ["try", first, count] => try_mutants(target, first.parse()?, count.parse()?)?,

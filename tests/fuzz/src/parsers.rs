@@ -14,19 +14,44 @@ type Parser = fn(&mut Context, [&str; 3]) -> Result<bool>;
 
 /// Each with its seeds.
 const PARSERS: [(Parser, &[&str]); 8] = [
-    (json, &[r#"{"a": [1, -2.5e3, true, null], "b": {"\u00e9\ud83d\ude00\n": ""}}"#, r#"[{"k":1},{"k":2,"l":[]}]"#]),
+    (
+        json,
+        &[
+            r#"{"a": [1, -2.5e3, true, null], "b": {"\u00e9\ud83d\ude00\n": ""}}"#,
+            r#"[{"k":1},{"k":2,"l":[]}]"#,
+        ],
+    ),
     (csv, &["a,b\r\n1,\"x \"\"y\"\"\n z\"\n\n3,4", "\u{feff}a;b\n'1;';é\0;\0'"]),
     (url, &["../b/./c?q=1#f\0https://User@Example.com:443/a/x", "http://[::1]:80/%7e é"]),
-    (time, &["2024-02-29 23:59:60 +02:00\0%Y-%m-%d %H:%M:%S %z\0UTC", "Mon Jan 5 1:02 PM 99\0%a %b %e %I:%M %p %y\0-05:30", "1700000000 366\0%s %j\0UTC"]),
+    (
+        time,
+        &[
+            "2024-02-29 23:59:60 +02:00\0%Y-%m-%d %H:%M:%S %z\0UTC",
+            "Mon Jan 5 1:02 PM 99\0%a %b %e %I:%M %p %y\0-05:30",
+            "1700000000 366\0%s %j\0UTC",
+        ],
+    ),
     (number, &["-9223372036854775808", "1.5e-308"]),
     (regex, &["(?<y>\\d{4})-(\\w+)\\b|[^é]\0on 2024-may é\0${y}$2$$"]),
     (glob, &["**/[!a-c[:digit:]]?*.l\\og\0x/y/dé.log", "a/**/**\0a/b"]),
-    (settings, &["max_memory\x001.5e3kb", "max_runtime\x002min", "[allow]\nread = [\"./a\"]\nnet = [\"[::1]:80\", \"*.a.test\"]\nenv = true\n[limits]\nmax_memory = \"1mib\"\n"]),
+    (
+        settings,
+        &[
+            "max_memory\x001.5e3kb",
+            "max_runtime\x002min",
+            "[allow]\nread = [\"./a\"]\nnet = [\"[::1]:80\", \"*.a.test\"]\nenv = true\n[limits]\nmax_memory = \"1mib\"\n",
+        ],
+    ),
 ];
 
 pub fn seeds() -> Vec<Vec<u8>> {
-    let texts = (0..).zip(PARSERS).flat_map(|(choice, (_, seeds))| seeds.iter().map(move |seed| [&[choice], seed.as_bytes()].concat()));
-    let files = vec![("main.hhy".into(), b"import { a } from \"a.hhy\"\n".into()), ("a.hhy".into(), b"export let a = 1\n".into())];
+    let texts = (0..)
+        .zip(PARSERS)
+        .flat_map(|(choice, (_, seeds))| seeds.iter().map(move |seed| [&[choice], seed.as_bytes()].concat()));
+    let files = vec![
+        ("main.hhy".into(), b"import { a } from \"a.hhy\"\n".into()),
+        ("a.hhy".into(), b"export let a = 1\n".into()),
+    ];
     let envelope = [vec![PARSERS.len() as u8], source::build(files, false).expect("it compiles")].concat();
     texts.chain([envelope]).collect()
 }
@@ -46,7 +71,10 @@ pub fn check(input: &[u8]) -> bool {
 fn json(cx: &mut Context, [text, ..]: [&str; 3]) -> Result<bool> {
     let value = cx.call_builtin(Builtin::ParseJson, &mut [text.into()])?;
     if let Err(error) = serde_json::from_str::<serde_json::Value>(text.trim_start_matches('\u{feff}')) {
-        assert!(error.to_string().contains("recursion limit") || error.to_string().contains("out of range"), "{error}");
+        assert!(
+            error.to_string().contains("recursion limit") || error.to_string().contains("out of range"),
+            "{error}"
+        );
     }
     let written = cx.call_builtin(Builtin::EncodeJson, &mut [value.clone()])?;
     let again = cx.call_builtin(Builtin::ParseJson, &mut [written]).ok().expect("what was written parses");
@@ -55,9 +83,11 @@ fn json(cx: &mut Context, [text, ..]: [&str; 3]) -> Result<bool> {
 }
 
 fn csv(cx: &mut Context, [text, delimiter, quote]: [&str; 3]) -> Result<bool> {
-    let chosen = [("delimiter", delimiter), ("quote", quote)].into_iter().filter(|option| !option.1.is_empty());
+    let chosen =
+        [("delimiter", delimiter), ("quote", quote)].into_iter().filter(|option| !option.1.is_empty());
     let options = chosen.map(|(name, value)| (name.into(), value.into()));
-    let options = Value::from(options.chain([("header".into(), (text.len() % 2 == 0).into())]).collect::<Map>());
+    let options =
+        Value::from(options.chain([("header".into(), (text.len() % 2 == 0).into())]).collect::<Map>());
     let rows = cx.call_builtin(Builtin::ParseCsv, &mut [text.into(), options.clone()])?;
     let lines = cx.call_builtin(Builtin::EncodeCsv, &mut [rows, options])?;
     cx.call_builtin(Builtin::Count, &mut [lines]).map(|_| true)
@@ -84,7 +114,8 @@ fn number(cx: &mut Context, [text, ..]: [&str; 3]) -> Result<bool> {
 
 fn regex(cx: &mut Context, [pattern, text, template]: [&str; 3]) -> Result<bool> {
     // Compiled patterns are kept by address for good, so the text has to stay.
-    let regex = Value::regex(hhy_core::Regex { pattern: Box::leak(pattern.into()), flags: (text.len() % 16) as u8 });
+    let regex =
+        Value::regex(hhy_core::Regex { pattern: Box::leak(pattern.into()), flags: (text.len() % 16) as u8 });
     cx.call_builtin(Builtin::RegexFindAll, &mut [text.into(), regex.clone()])?;
     let replaced = cx.call_builtin(Builtin::RegexReplace, &mut [text.into(), regex, template.into()])?;
     assert!(str::from_utf8(replaced.as_str().expect("it is text").as_bytes()).is_ok());
@@ -93,7 +124,8 @@ fn regex(cx: &mut Context, [pattern, text, template]: [&str; 3]) -> Result<bool>
 
 fn glob(_: &mut Context, [pattern, path, _]: [&str; 3]) -> Result<bool> {
     let (glob, (folders, name)) = (Glob::new(pattern), path.rsplit_once('/').unwrap_or(("", path)));
-    let inside = folders.split_terminator('/').fold(glob.start(), |positions, folder| glob.enter(&positions, folder));
+    let inside =
+        folders.split_terminator('/').fold(glob.start(), |positions, folder| glob.enter(&positions, folder));
     Ok(glob.matches(&inside, name))
 }
 

@@ -35,9 +35,15 @@ pub fn seeds() -> Vec<Vec<u8>> {
 
 /// Any file can import any other, by its name.
 fn program(files: Files) -> Program {
-    let targets = (0..).zip(&files).flat_map(|(id, (name, _))| [name.clone(), format!("./{name}")].map(|literal| (literal, Target::Module(id))));
+    let targets = (0..).zip(&files).flat_map(|(id, (name, _))| {
+        [name.clone(), format!("./{name}")].map(|literal| (literal, Target::Module(id)))
+    });
     let imports: Vec<_> = targets.collect();
-    let module = |(path, _): &(String, _)| GraphModule { path: path.clone(), imports: imports.clone(), assets: Vec::new() };
+    let module = |(path, _): &(String, _)| GraphModule {
+        path: path.clone(),
+        imports: imports.clone(),
+        assets: Vec::new(),
+    };
     Program::from_sources(Sources {
         graph: Graph { modules: files.iter().map(module).collect(), assets: Vec::new() },
         modules: files.into_iter().map(|(_, text)| Content::new(Buffer::Heap(text), None)).collect(),
@@ -76,8 +82,15 @@ pub fn check(text: &[u8]) -> bool {
         hhy_syntax::check(&program(alone(text)).project);
         let parses = hhy_syntax::parse(text).is_ok();
         if let Ok(Some(formatted)) = hhy_syntax::format(text) {
-            assert!(matches!(hhy_syntax::format(formatted.as_bytes()), Ok(None)), "formatting twice changes it");
-            assert_eq!(hhy_syntax::parse(formatted.as_bytes()).is_ok(), parses, "formatting changes the syntax");
+            assert!(
+                matches!(hhy_syntax::format(formatted.as_bytes()), Ok(None)),
+                "formatting twice changes it"
+            );
+            assert_eq!(
+                hhy_syntax::parse(formatted.as_bytes()).is_ok(),
+                parses,
+                "formatting changes the syntax"
+            );
         }
         let Some(artifact) = build(alone(text), false) else { return false };
         let artifact = Artifact::parse(&artifact).expect("what was built can be read");

@@ -7,7 +7,8 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
 });
 
 libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, most: usize, seed: u32| {
- match seed % 2 {
-    0 => libfuzzer_sys::fuzzer_mutate(data, size, most),
-    _ => hhy_fuzz::mutate_in_place(source::mutate, data, size, seed).min(most),
-}});
+    match seed % 2 {
+        0 => libfuzzer_sys::fuzzer_mutate(data, size, most),
+        _ => hhy_fuzz::mutate_in_place(source::mutate, data, size, seed).min(most),
+    }
+});

@@ -49,7 +49,10 @@ fn extent(op: Op, operand: Operand) -> (u16, Option<(u16, Rule)>) {
         Constant | WideConstant | Kernel => constant(KERNEL),
         Name | WideName => constant(NAME),
         Keys => constant(TWO_KEYS),
-        Callable => (if op == Op::LoadProcesses { PROCESSES } else { LENGTH }, Some((PROCESSES + 1, Rule::CallableIndex))),
+        Callable => (
+            if op == Op::LoadProcesses { PROCESSES } else { LENGTH },
+            Some((PROCESSES + 1, Rule::CallableIndex)),
+        ),
         Bool => choices(2),
         Core => choices(CoreName::ALL.len()),
         ErrorCode => choices(self::ErrorCode::ALL.len()),

@@ -8,6 +8,9 @@ pub mod pool;
 
 pub use meter::{Metered, exempt_this_thread, exhausted, held_bytes, lift_limit, peak_bytes, set_limit};
 
+/// Whether this build is for a memory checker, which should find nothing lost at the end of a run.
+pub const IS_CHECKED: bool = cfg!(feature = "no-pool");
+
 /// Frees what this thread can, and says whether the live values still exceed the limit.
 pub(crate) fn still_over_limit() -> bool {
     crate::value::collect_cycles();
