@@ -2,8 +2,8 @@
 
 use crate::artifact::{inspect, sign, verify};
 use crate::failure::{Failure, Status, USAGE};
-use crate::{build, cache, manual, versions};
-use crate::{report, run, tools, usage};
+use crate::{build, bytecode, cache, manual, versions};
+use crate::{profile, report, run, tools, usage};
 use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use std::ffi::OsString;
@@ -29,15 +29,11 @@ const COMMANDS: &[Subcommand] = &[
     Subcommand { name: "tokens", define: usage::tokens, execute: tools::listing::tokens },
     Subcommand { name: "ast", define: usage::ast, execute: tools::listing::ast },
     Subcommand { name: "contracts", define: usage::contracts, execute: tools::contracts::execute },
-    Subcommand { name: "bytecode", define: usage::bytecode, execute: unwired },
-    Subcommand { name: "profile", define: usage::profile, execute: unwired },
+    Subcommand { name: "bytecode", define: usage::bytecode, execute: bytecode::execute },
+    Subcommand { name: "profile", define: usage::profile, execute: profile::execute },
     Subcommand { name: "completions", define: manual::define_completions, execute: manual::completions },
     Subcommand { name: "man", define: manual::define_man, execute: manual::man },
 ];
-
-fn unwired(_: &ArgMatches) -> Status {
-    Err(Failure::usage("this command is not built yet"))
-}
 
 impl Subcommand {
     pub fn command(&self) -> Command {
@@ -60,10 +56,9 @@ pub fn dispatch(mut words: Vec<OsString>) -> Status {
     let Some(first) = words.first() else {
         return Err(Failure { status: USAGE, text: whole().render_help().to_string() });
     };
-    // The commonest line needs no parser.
-    if first == "run" && words.get(1).is_some_and(|word| !is_option(word)) {
-        words.remove(0);
-        return run::plain(words);
+    // The commonest lines need no parser.
+    if (first == "run" || first == "profile") && words.get(1).is_some_and(|word| !is_option(word)) {
+        return if words.remove(0) == "run" { run::plain(words) } else { profile::plain(words) };
     }
     if let Some(subcommand) = COMMANDS.iter().find(|subcommand| first == subcommand.name) {
         let command = subcommand.command().bin_name(format!("hhy {}", subcommand.name));
@@ -96,6 +91,9 @@ fn explain(error: clap::Error) -> Status {
     let text = error.to_string();
     match (error.kind(), text.strip_prefix("error: ")) {
         (ErrorKind::DisplayHelp | ErrorKind::DisplayVersion, _) => report::print(text).map(|()| 0),
+        (_, Some(message)) if message.starts_with("a value is required for '--output ") => {
+            Err(Failure::usage("--output expects a path"))
+        }
         (_, Some(message)) => Err(Failure::usage(message.trim_end())),
         (_, None) => Err(Failure { status: USAGE, text }),
     }

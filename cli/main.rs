@@ -3,6 +3,7 @@
 
 mod artifact;
 mod build;
+mod bytecode;
 mod cache;
 mod commands;
 mod diagnostics;
@@ -10,6 +11,7 @@ mod entry;
 mod failure;
 mod findings;
 mod manual;
+mod profile;
 mod report;
 mod run;
 mod settings;

@@ -2,7 +2,7 @@
 
 use crate::failure::{Failure, tell};
 use clap::{Arg, ArgMatches};
-use std::io::{ErrorKind, IsTerminal, Write};
+use std::io::{BufWriter, ErrorKind, IsTerminal, Write};
 
 /// `--format text|json`.
 pub fn format_option() -> Arg {
@@ -19,8 +19,13 @@ pub fn wants_json(matches: &ArgMatches) -> Result<bool, Failure> {
 
 /// A reader that has gone away is no failure.
 pub fn print(text: impl AsRef<[u8]>) -> Result<(), Failure> {
-    let mut stdout = std::io::stdout();
-    match stdout.write_all(text.as_ref()).and_then(|()| stdout.flush()) {
+    stream(|out| out.write_all(text.as_ref()))
+}
+
+/// As [`print`], for what may be too long to hold.
+pub fn stream(write: impl FnOnce(&mut dyn Write) -> std::io::Result<()>) -> Result<(), Failure> {
+    let mut stdout = BufWriter::new(std::io::stdout().lock());
+    match write(&mut stdout).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
             Err(Failure::io(format!("cannot write output: {error}")))
         }
@@ -42,11 +47,21 @@ pub fn inert(text: &str) -> String {
     text.chars().map(|c| if is_active(c) { c.escape_default().to_string() } else { c.into() }).collect()
 }
 
+/// The start of a line of such a file, without its indentation.
+pub fn excerpt(line: &[u8]) -> String {
+    const MAX_BYTES: usize = 120;
+    let start = String::from_utf8_lossy(&line[..line.len().min(2 * MAX_BYTES)]);
+    let text = start.trim_start_matches('\u{feff}').trim();
+    let end = text.floor_char_boundary(MAX_BYTES);
+    inert(&text[..end].replace('\t', " ")) + if end < text.len() { "..." } else { "" }
+}
+
 pub fn size(bytes: u64) -> String {
     match bytes {
         0..1024 => format!("{bytes} B"),
         1024..0x10_0000 => format!("{:.1} KiB", bytes as f64 / 1024.0),
-        _ => format!("{:.1} MiB", bytes as f64 / 1_048_576.0),
+        0x10_0000..0x4000_0000 => format!("{:.1} MiB", bytes as f64 / 1_048_576.0),
+        _ => format!("{:.1} GiB", bytes as f64 / 1_073_741_824.0),
     }
 }
 

@@ -63,7 +63,7 @@ pub fn profile(command: Command) -> Command {
         .args([
             flag("cpu", "Sample CPU time; with neither this nor --heap, both are collected"),
             flag("heap", "Count allocations"),
-            format_option(),
+            format_option().help("text (the default), json, or flamegraph for an SVG"),
             path_option("output", "PATH", "Write the report there, not to stderr"),
         ])
         .after_help("Example:\n  hhy profile --cpu app.hhy input.csv")

@@ -9,6 +9,7 @@ use crate::failure::{Failure, REFUSED, tell};
 use crate::findings::Texts;
 use crate::settings::{self, NamedPolicy};
 use hhy_format::ModuleId;
+use hhy_format::phase::Phase;
 use hhy_host::{Outcome, RunOptions};
 use hhy_policy::Origin;
 use hhy_store::cache::Cache;
@@ -23,7 +24,7 @@ pub enum Code {
 }
 
 impl Code {
-    fn module_path(self, module: ModuleId) -> &'static str {
+    pub fn module_path(self, module: ModuleId) -> &'static str {
         match self {
             Code::Tree(project) => project.modules.get(module as usize).map_or("", |module| &module.path),
             Code::Bytecode(program) => {
@@ -43,7 +44,7 @@ pub struct Launch {
 
 impl Launch {
     pub fn prepare(request: Request) -> Result<Launch, Failure> {
-        let input = Input::open(&request.file)?;
+        let input = Phase::Read.run(|| Input::open(&request.file))?;
         Launch::prepare_opened(request, input)
     }
 
@@ -61,7 +62,7 @@ impl Launch {
             }
             Input::Script(script) => Loader { request: &request, policy: &policy }.script(script, named)?,
             Input::Artifact(file) => {
-                let opened = Opened::new(&request.file, file)?;
+                let opened = Phase::Checksum.run(|| Opened::new(&request.file, file))?;
                 if let Some(trust) = trust {
                     trust.check(&opened.artifact.envelope).map_err(|why| refuse(&why))?;
                 }

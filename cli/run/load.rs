@@ -8,6 +8,7 @@ use crate::findings::{self, Texts};
 use crate::settings::{self, CacheMode, NamedPolicy};
 use crate::with_compiler_stack;
 use hhy_format::Capabilities;
+use hhy_format::phase::Phase;
 use hhy_policy::Policy;
 use hhy_project::Program;
 use hhy_store::cache::Cache;
@@ -55,7 +56,8 @@ impl Loader<'_> {
         let loaded = match self.request.engine {
             Engine::Bytecode => self.through_cache(Job::script(&self.request.file, script, keep(named)))?,
             Engine::Ast => with_compiler_stack(|| {
-                let program = Program::from_disk(&mut Resolver::new(script, self.policy.clone()));
+                let program = Phase::Compile
+                    .run(|| Program::from_disk(&mut Resolver::new(script, self.policy.clone())));
                 self.tree(keep(program), &prefix)
             })?,
         };
@@ -65,8 +67,8 @@ impl Loader<'_> {
     pub fn artifact(&self, opened: Opened) -> Result<Loaded, Failure> {
         if self.request.engine == Engine::Ast {
             return with_compiler_stack(|| {
-                let program = keep(opened.carried_program("--engine ast")?);
-                opened.prove_compiled_from(program)?;
+                let program = keep(Phase::Compile.run(|| opened.carried_program("--engine ast"))?);
+                Phase::Verify.run(|| opened.prove_compiled_from(program))?;
                 self.tree(program, "")
             });
         }
@@ -98,12 +100,12 @@ impl Loader<'_> {
         let mode = CacheMode::of_run(self.request.cache)?;
         let cache = if mode == CacheMode::Off { None } else { settings::cache()? };
         if let Some(cache) = &cache
-            && let Ok(hit) = job.find(cache)
+            && let Ok(hit) = Phase::Checksum.run(|| job.find(cache))
         {
             cache.note_hit(&hit, &self.request.file);
             return Ok(Loaded::verified(hit.program, job.into_texts()));
         }
-        let fresh = job.compile()?;
+        let fresh = Phase::Compile.run(|| job.compile())?;
         let mut loaded = Loaded::verified(fresh.verify()?, Texts::Read(fresh.sources));
         match cache {
             // Trouble with the cache is never the user's error.

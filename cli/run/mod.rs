@@ -72,7 +72,7 @@ pub fn arguments(command: Command) -> Command {
 
 impl Request {
     /// `words` are the file and the script's arguments. The environment supplies the rest.
-    fn new(mut words: Vec<OsString>) -> Result<Request, Failure> {
+    pub fn new(mut words: Vec<OsString>) -> Result<Request, Failure> {
         let file = words.remove(0).into();
         if words.first().is_some_and(|word| word == "--") {
             words.remove(0);

@@ -9,6 +9,7 @@ pub mod kernel;
 mod language;
 pub mod limits;
 mod mistake;
+pub mod phase;
 mod run_limits;
 
 pub use callables::Builtin;

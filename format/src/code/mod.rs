@@ -5,6 +5,7 @@ mod debug;
 mod image;
 mod liveness;
 mod opcode;
+mod origin;
 mod wire;
 
 pub use constant::{Constant, Keys};

@@ -1,6 +1,7 @@
 //! Reads a file of bounded size into private memory: a mapped file could change after it was verified.
 
 use hhy_format::artifact::Digest;
+use hhy_format::phase::Phase;
 use memmap2::{MmapMut, MmapOptions};
 use rustix::fs::{Mode, OFlags};
 use std::fs::{File, Metadata};
@@ -57,13 +58,15 @@ fn ready_pages(len: usize) -> io::Result<MmapMut> {
 /// Reads `len` bytes from `offset`.
 pub(crate) fn read_range(file: &File, offset: u64, len: u64, limit: usize) -> io::Result<Buffer> {
     let len = usize::try_from(len).ok().filter(|&len| len <= limit).ok_or_else(|| too_large(limit))?;
-    if len < PREFAULT_BYTES {
-        let mut bytes = vec![0; len];
-        file.read_exact_at(&mut bytes, offset).map(|()| Buffer::Heap(bytes))
-    } else {
-        let mut pages = ready_pages(len)?;
-        file.read_exact_at(&mut pages[..len], offset).map(|()| Buffer::Pages(pages, len))
-    }
+    Phase::Read.run(|| {
+        if len < PREFAULT_BYTES {
+            let mut bytes = vec![0; len];
+            file.read_exact_at(&mut bytes, offset).map(|()| Buffer::Heap(bytes))
+        } else {
+            let mut pages = ready_pages(len)?;
+            file.read_exact_at(&mut pages[..len], offset).map(|()| Buffer::Pages(pages, len))
+        }
+    })
 }
 
 /// Reads something whose size is not known beforehand, such as a pipe.

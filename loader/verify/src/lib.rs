@@ -10,6 +10,7 @@ mod rule;
 pub use rule::{Rule, VerifyError};
 
 use hhy_format::code::{Function, Image};
+use hhy_format::phase::Phase;
 use hhy_format::{Builtin, Capabilities};
 
 /// A program that keeps every [`Rule`]. Only [`verify`] makes one.
@@ -20,8 +21,12 @@ pub struct Verified {
 }
 
 pub fn verify(image: &'static [u8]) -> Result<Verified, VerifyError> {
+    Phase::Verify.run(|| verify_image(image))
+}
+
+fn verify_image(image: &'static [u8]) -> Result<Verified, VerifyError> {
     let image = Image::parse(image).map_err(|_| Rule::Layout)?;
-    let mut plan = plan::resolve(&image)?;
+    let mut plan = Phase::Plan.run(|| plan::resolve(&image))?;
     let mut verifier = function::Verifier::new(&image, &plan);
     for index in 0..image.functions.len() {
         verifier.verify(index)?;

@@ -2,7 +2,7 @@
 
 use crate::fault::{Place, Reason};
 use crate::interrupt::{self, JobSignal};
-use crate::{Code, Fault, Result, Value, memory, output};
+use crate::{Code, Fault, Result, Value, memory, output, profile};
 use hhy_format::contract::{Effect, flag};
 use hhy_format::{Builtin, CoreName, Mistake, ModuleId, RunLimits};
 use hhy_policy::{Access, Policy};
@@ -85,7 +85,7 @@ impl Context {
     pub fn new(settings: Arc<Settings>, engine: Rc<dyn Engine>) -> Context {
         Context {
             settings,
-            engine,
+            engine: profile::watch(engine),
             job_signals: Vec::new(),
             level: 0,
             pulling: Vec::new(),
@@ -119,7 +119,12 @@ impl Context {
                 wrong_count(contract.name, contract.min_arity.into(), contract.max_arity.into(), args.len());
             return Err(fault.refusing(contract.name, None));
         }
-        self.invoke(builtin, args)
+        match profile::track() {
+            Some(track) => {
+                track.nested(profile::Nested::Builtin(builtin), || (self.invoke(builtin, args), 1))
+            }
+            None => self.invoke(builtin, args),
+        }
     }
 
     /// Calls a builtin with a count of arguments that its contract accepts.

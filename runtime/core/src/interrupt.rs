@@ -7,8 +7,6 @@ use std::time::{Duration, Instant};
 pub const CANCELLED: u32 = 1;
 pub const TIMED_OUT: u32 = 2;
 pub const MEMORY: u32 = 4;
-/// The profiler wants a sample.
-pub const SAMPLE: u32 = 8;
 /// Added once for each job that is cancelled and still running.
 const CANCELLED_JOB: u32 = 1 << 8;
 

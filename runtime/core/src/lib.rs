@@ -8,6 +8,7 @@ pub mod interrupt;
 pub mod memory;
 pub mod ops;
 pub mod output;
+pub mod profile;
 pub mod scan;
 pub mod stack;
 pub mod stream;

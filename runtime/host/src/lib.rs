@@ -9,6 +9,14 @@ pub use hhy_core::stack::with_stack;
 pub use options::{Outcome, RunOptions};
 pub use session::Session;
 
+/// Arm a profile, run the program, and call what arming returned.
+pub mod profile {
+    pub use hhy_core::fault::Place;
+    pub use hhy_core::profile::{Cost, Entry, Profile, SAMPLE_PERIOD, Wanted};
+    pub use hhy_oracle::arm_profile as arm_ast;
+    pub use hhy_vm::arm_profile as arm_bytecode;
+}
+
 use hhy_core::fault::{Details, Reason, exit_status};
 use hhy_core::{Callable, Code, Fault, Result, Settings, display, memory, output};
 use hhy_format::{Builtin, Pos};
@@ -45,7 +53,8 @@ fn run(
     ENTRY_PATH.get_or_init(|| settings.module_path(0));
     hhy_system::begin_run(&settings.limits, crate::end_over_time_limit);
     memory::set_limit(settings.limits.max_memory, end_over_memory_limit);
-    let result = with_stack(hhy_core::stack::bytes_for(&settings.limits), || engine(settings.clone()));
+    let run = || hhy_core::profile::around(|| engine(settings.clone()));
+    let result = with_stack(hhy_core::stack::bytes_for(&settings.limits), run);
     memory::lift_limit();
     hhy_system::end_run();
     let flushed = output::flush();

@@ -151,7 +151,7 @@ impl Evaluator {
         }
         let function = callee.as_native::<Function>().ok_or_else(|| not_callable(callee))?;
         let (env, body) = self.enter(cx, function, arguments, visibility)?;
-        let evaluated = self.items(cx, &env, body);
+        let evaluated = self.function_body(cx, &env, body);
         self.calls.borrow_mut().pop();
         cx.level -= 1;
         finish_body(evaluated)
@@ -195,6 +195,7 @@ impl Evaluator {
         let entry = shown.map(|(name, place)| StackEntry { name, place, is_stage: false });
         self.calls.borrow_mut().push(ActiveCall { from, entry });
         cx.level += 1;
+        crate::profile::count_call(&env, node);
         Ok((env, body))
     }
 }

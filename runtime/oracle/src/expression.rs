@@ -11,7 +11,15 @@ use hhy_syntax::ast::{BinaryOp, Node, NodeId, NodeList, UnaryOp};
 
 impl Evaluator {
     /// The value of any expression or statement.
+    #[inline]
     pub(crate) fn evaluate(&self, cx: &mut Context, env: &Env, id: NodeId) -> Evaluated {
+        match hhy_core::profile::track() {
+            Some(track) => self.evaluate_profiled(track, cx, env, id),
+            None => self.evaluate_node(cx, env, id),
+        }
+    }
+
+    pub(crate) fn evaluate_node(&self, cx: &mut Context, env: &Env, id: NodeId) -> Evaluated {
         let site = |construct| env.site(id, construct);
         self.at(cx, site(Construct::Call), stack::check())?;
         match env.ast.node(id) {

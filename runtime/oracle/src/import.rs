@@ -123,7 +123,9 @@ impl Evaluator {
             )
         })?;
         self.set_progress(module, Progress::Running);
-        Ok(Env { module, ast, scope, in_loop: false })
+        let env = Env { module, ast, scope, in_loop: false };
+        crate::profile::count_call(&env, ast.root());
+        Ok(env)
     }
 
     fn set_progress(&self, module: ModuleId, progress: Progress<Value>) {

@@ -6,9 +6,12 @@
 mod call;
 mod expression;
 mod import;
+mod profile;
 mod scope;
 mod snapshot;
 mod statement;
+
+pub use profile::arm as arm_profile;
 
 use hhy_core::fault::{Place, StackEntry};
 use hhy_core::{Context, Fault, Result, Settings, Value};

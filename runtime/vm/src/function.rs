@@ -66,14 +66,10 @@ impl Slot {
 }
 
 impl FunctionState {
-    pub fn new(index: u32, function: Function<'static>, countdown: i32) -> FunctionState {
+    pub fn new(index: u32, function: Function<'static>, countdown: i32, interpreter: Entry) -> FunctionState {
         let (record, mut constants) = (function.record, Reader(function.constants));
         FunctionState {
-            entry: Cell::new(if record.refuses_calls == 0 {
-                interpret::interpret
-            } else {
-                interpret::refuse
-            }),
+            entry: Cell::new(if record.refuses_calls == 0 { interpreter } else { interpret::refuse }),
             countdown: countdown.into(),
             index,
             registers: record.registers.get(),

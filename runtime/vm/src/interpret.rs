@@ -5,6 +5,7 @@ use crate::execute::{Activation, Step};
 use crate::function::FunctionState;
 use crate::jit::{self, Advice};
 use crate::machine::{Frame, Machine};
+use crate::profile::Probe;
 use crate::trace;
 use hhy_core::context::recursion_limit;
 use hhy_core::{Code, Fault, Value, Visibility, interrupt, stack};
@@ -40,7 +41,7 @@ pub type Entry =
 
 /// # Safety
 /// The frame invariant holds, or with a null `resume`, all of it but the room that this checks for.
-pub unsafe extern "C" fn interpret(
+pub unsafe extern "C" fn interpret<const IS_PROFILED: bool>(
     registers: *mut Value,
     frame: *mut Frame,
     machine: &Machine,
@@ -55,7 +56,11 @@ pub unsafe extern "C" fn interpret(
         } else if !this.has_room() || interrupt::pending() != 0 || this.count_down() {
             return Status::Unready;
         }
+        let probe = machine.probe.as_deref().filter(|_| IS_PROFILED).map(Probe::stepper);
         loop {
+            if let Some(stepper) = probe {
+                stepper.arrive(&this);
+            }
             if let Step::Stop(status) = this.execute::<true>(this.opcode()) {
                 (*frame).pc = this.pc;
                 return status;
@@ -122,7 +127,7 @@ pub unsafe fn supervise(
                 Status::Unready | Status::Paused => Advice::Interpret,
             };
             status = match advice {
-                Advice::Interpret => interpret(registers, frame, machine, state, this.pc),
+                Advice::Interpret => (machine.interpreter)(registers, frame, machine, state, this.pc),
                 Advice::Watch => watch(this, is_near_limit),
                 Advice::Enter(code) => {
                     entered = this.index() as u32;
@@ -145,6 +150,7 @@ unsafe fn watch(mut this: Activation, is_near_limit: bool) -> Status {
                 this.machine.fault.set(Some(fault));
                 break Status::Raised;
             }
+            this.machine.probe.iter().for_each(|probe| probe.stepper().arrive(&this));
             let step = if is_near_limit { this.step() } else { jit::step_and_note(&mut this) };
             if let Step::Stop(status) = step {
                 break status;
@@ -252,6 +258,7 @@ impl Activation<'_> {
             let kept = handler.map_or(0, |handler| handler.register.get());
             (kept..self.state.registers).for_each(|register| self.set(register, Value::NULL));
             let Some(handler) = handler else {
+                machine.probe.iter().for_each(|probe| probe.count_failed_call(self.state));
                 machine.fault.set(Some(fault));
                 return false;
             };

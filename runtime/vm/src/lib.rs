@@ -11,8 +11,11 @@ mod jit;
 mod kernel;
 mod machine;
 mod modules;
+mod profile;
 mod snapshot;
 mod trace;
+
+pub use profile::arm as arm_profile;
 
 use hhy_core::{Context, Result, Settings, memory};
 use hhy_verify::Verified;

@@ -3,9 +3,10 @@
 
 use crate::execute::Activation;
 use crate::function::FunctionState;
-use crate::interpret::Status;
+use crate::interpret::{Entry, Status, interpret};
 use crate::jit;
 use crate::modules::ModuleState;
+use crate::profile::Probe;
 use hhy_core::context::not_callable;
 use hhy_core::transfer::Snapshot;
 use hhy_core::{Callable, Context, Engine, Fault, Result, Settings, Value, Visibility, memory, stack};
@@ -55,6 +56,9 @@ pub struct Machine {
     first_register: *mut Value,
     pub jit: jit::Mode,
     pub itself: Weak<Machine>,
+    pub probe: Option<Box<Probe>>,
+    /// The instance of the interpreter that suits `probe`.
+    pub interpreter: Entry,
     _stacks: memmap2::MmapMut,
 }
 
@@ -78,6 +82,7 @@ impl Machine {
             let is_plain = contract.effect == Effect::None && !contract.has(flag::PULLS) && !settings.dry_run;
             is_plain.then(|| settings.callables[builtin as usize])
         };
+        let probe = Probe::new(program, first_frame..first_register.cast());
         Rc::new_cyclic(|itself| Machine {
             itself: itself.clone(),
             frame_limit: first_frame.wrapping_add(depth).into(),
@@ -95,6 +100,8 @@ impl Machine {
             first_frame,
             first_register,
             jit,
+            interpreter: if probe.is_some() { interpret::<true> } else { interpret::<false> },
+            probe,
             _stacks: stacks,
         })
     }
@@ -116,9 +123,9 @@ impl Machine {
 
     #[cold]
     fn prepare(&self, index: usize) -> &FunctionState {
-        let state =
-            FunctionState::new(index as u32, self.program.function(index), self.jit.first_countdown());
-        let state = Box::leak(Box::new(state));
+        let (function, countdown) = (self.program.function(index), self.jit.first_countdown());
+        let new = || Box::new(FunctionState::new(index as u32, function, countdown, self.interpreter));
+        let state = Box::leak(hhy_core::profile::unseen(new));
         self.states[index].set(state);
         state
     }

@@ -171,7 +171,11 @@ impl<const N: usize> Analysis<N> {
             let needed = step.live_after(index, &self.live) | step.live_on_failure(&self.live);
             let mut instr = with_last_uses(item, step, needed, &mut counted);
             state = step.falls_through.then_some(counted);
-            if op.can_fail() {
+            // What allocates has a site too, for profiles.
+            if op.can_fail()
+                || item.site.pos.line != 0
+                    && matches!(op, Op::MakeList | Op::MakeMap | Op::MakeCell | Op::MakeClosure | Op::Kernel)
+            {
                 self.sites.push((pc(out), index as u32));
             }
             match (op, step.target) {

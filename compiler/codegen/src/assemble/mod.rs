@@ -86,7 +86,8 @@ impl<'a> Assembler<'a> {
         label
     }
 
-    /// Adds an inline frame and gives its number. One that `counts` toward the recursion limit begins here.
+    /// Adds an inline frame and gives its number. One that `counts`, toward the recursion limit or in
+    /// profiles, begins here.
     pub fn enter(&mut self, frame: InlineFrame<'a>, counts: bool) -> u32 {
         if counts {
             self.push(Instr::new(Op::Nop, 0, 0, 0), self.frames.len() as u32, frame.call);

@@ -17,11 +17,11 @@ const MAX_WINDOW: usize = 32;
 const MAX_UNBUILT_FIELDS: usize = 16;
 
 impl<'a> Emitter<'a> {
-    pub(super) fn list(&mut self, items: &[NodeId], want: Want) -> Val<'a> {
+    pub(super) fn list(&mut self, items: &[NodeId], site: Site, want: Want) -> Val<'a> {
         let (first, rest) = items.split_at(items.len().min(MAX_WINDOW));
         self.build(want, |this, list| {
             this.fill_window(list, first.iter().copied().map(Operand::Node));
-            this.windowed(Instr::new(Op::MakeList, list, first.len() as u16, 0), first.len(), Site::NOWHERE);
+            this.windowed(Instr::new(Op::MakeList, list, first.len() as u16, 0), first.len(), site);
             for &item in rest {
                 this.top = usize::from(list) + 1;
                 let item = this.in_register(item);
@@ -57,7 +57,7 @@ impl<'a> Emitter<'a> {
         entries.iter().take_while(|entry| seen.insert(key(entry))).count()
     }
 
-    pub(super) fn map(&mut self, entries: &[NodeId], want: Want) -> Val<'a> {
+    pub(super) fn map(&mut self, entries: &[NodeId], site: Site, want: Want) -> Val<'a> {
         let ast = self.body.ast;
         if let Want::Fields(..) = want {
             return self.joined(want, |this, want| {
@@ -70,7 +70,7 @@ impl<'a> Emitter<'a> {
             let parts = distinct.iter().map(|&entry| this.entry(entry));
             let parts: smallvec::SmallVec<[_; 8]> =
                 parts.map(|(key, value)| (ast.text(key), Operand::Node(value))).collect();
-            this.make_map(map, &parts);
+            this.make_map(map, &parts, site);
             if let Some(&entry) = repeated.first() {
                 this.raise(
                     Mistake::DuplicateKey(ast.text(this.entry(entry).0)),
@@ -80,13 +80,13 @@ impl<'a> Emitter<'a> {
         })
     }
 
-    fn make_map(&mut self, map: Reg, entries: &[(&'a str, Operand<'a>)]) {
+    fn make_map(&mut self, map: Reg, entries: &[(&'a str, Operand<'a>)], site: Site) {
         let is_small =
             (1..=MAX_WINDOW).contains(&entries.len()) && self.code.constants.count <= u16::MAX.into();
         if is_small {
             let keys = self.code.constants.add_keys(entries.iter().map(|entry| entry.0)) as u16;
             self.fill_window(map, entries.iter().map(|entry| entry.1));
-            return self.windowed(Instr::new(Op::MakeMap, map, keys, 0), entries.len(), Site::NOWHERE);
+            return self.windowed(Instr::new(Op::MakeMap, map, keys, 0), entries.len(), site);
         }
         self.op(Op::MakeTable, map, entries.len().min(i16::MAX as usize) as u16, 0);
         for &(key, value) in entries {
@@ -154,7 +154,7 @@ impl<'a> Emitter<'a> {
     pub(super) fn build_fields(&mut self, target: Reg, fields: Range<usize>) {
         let entries: Vec<_> =
             self.fields[fields].iter().map(|&(key, val)| (key, Operand::Val(val))).collect();
-        self.build(Want::fresh(target), |this, map| this.make_map(map, &entries));
+        self.build(Want::fresh(target), |this, map| this.make_map(map, &entries, Site::NOWHERE));
     }
 
     /// Where `object.name` is, if `object` names an imported module or a Map that was not built.

@@ -136,12 +136,21 @@ impl<'a> Emitter<'a> {
 
     /// The site of the same call, inside a builtin that has no frame of its own.
     pub(super) fn within(&mut self, builtin: hhy_format::Builtin, call: Site) -> Site {
+        Site { frame: self.builtin_frame(builtin, call, false), ..call }
+    }
+
+    /// Marks a call of a builtin that has no instruction, so that a profile can count it.
+    pub(super) fn mark_call(&mut self, builtin: hhy_format::Builtin, call: Site) {
+        self.builtin_frame(builtin, call, true);
+    }
+
+    fn builtin_frame(&mut self, builtin: hhy_format::Builtin, call: Site, counts: bool) -> u32 {
         let callee = FunctionName {
             kind: FrameKind::Builtin,
             name: builtin.name(),
             module: self.body.function.module,
             pos: Site::NOWHERE.pos,
         };
-        Site { frame: self.code.enter(InlineFrame { callee, call, start: u32::MAX }, false), ..call }
+        self.code.enter(InlineFrame { callee, call, start: u32::MAX }, counts)
     }
 }

@@ -32,7 +32,7 @@ struct Builder<'e, 'a> {
 
 impl<'a> Emitter<'a> {
     /// Puts a kernel before the loop of a pipeline, if it can have one.
-    pub(super) fn kernel(&mut self, pipeline: &Opened, terminal: Stage, result: Reg) -> bool {
+    pub(super) fn kernel(&mut self, pipeline: &Opened, terminal: Stage, result: Reg, at: Site) -> bool {
         let body = self.body;
         let mut builder = Builder {
             emitter: self,
@@ -60,7 +60,7 @@ impl<'a> Emitter<'a> {
             this.windowed(
                 Instr::new(Op::Kernel, window, inputs.len() as u16, kernel as u16),
                 inputs.len(),
-                Site::NOWHERE,
+                at,
             );
         });
         true

@@ -111,6 +111,7 @@ impl<'a> Emitter<'a> {
                 return self.start_iterator(source, mode, site);
             }
         };
+        call.into_iter().for_each(|call| self.mark_call(Builtin::Range, call));
         let [counter, end] = bounds.map(|bound| self.push(bound));
         match call {
             Some(call) => [counter, end]

@@ -43,6 +43,7 @@ impl<'a> Emitter<'a> {
     pub(super) fn open_pipeline(&mut self, pipeline: &Pipeline) -> Opened<'a> {
         let (mut cursor, mut unclaimed) = match pipeline.source {
             Source::Collection { collection, call } => {
+                self.mark_call(Builtin::Stream, self.call_parts(call).2);
                 (self.cursor(collection, IterMode::Collection, self.call_parts(call).2), None)
             }
             Source::Stream(stream) => {
@@ -54,6 +55,7 @@ impl<'a> Emitter<'a> {
         let (mut stages, mut last_argument) = (Vec::new(), None);
         for &stage in pipeline.stages.iter().chain(&pipeline.terminal) {
             let (builtin, site) = (stage.builtin, self.call_parts(stage.node).2);
+            self.mark_call(builtin, site);
             let unbuilt = self.unbuilt_accumulator(stage);
             let argument = stage
                 .argument
@@ -201,10 +203,8 @@ impl<'a> Emitter<'a> {
         } else {
             FrameKind::Closure
         };
-        self.enter(
-            FunctionName { kind, name: "", module: outer.function.module, pos: Site::NOWHERE.pos },
-            at,
-        );
+        let pos = stage.function.map_or(at.pos, |closure| outer.ast.pos(closure));
+        self.enter(FunctionName { kind, name: "", module: outer.function.module, pos }, at);
         self.bind(parameter, item);
         let result = emit(self);
         self.body = outer;

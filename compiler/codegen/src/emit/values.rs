@@ -81,8 +81,8 @@ impl<'a> Emitter<'a> {
             }
             Node::Index { object, index } => self.index(id, object, index, want),
             Node::Member { object, name } => self.member(id, object, ast.text(name), want),
-            Node::List(items) => self.list(ast.list(items), want),
-            Node::Map(entries) => self.map(ast.list(entries), want),
+            Node::List(items) => self.list(ast.list(items), self.site(id, Construct::Literal), want),
+            Node::Map(entries) => self.map(ast.list(entries), self.site(id, Construct::Literal), want),
             Node::Call { .. } => self.call(id, None, want),
             Node::Pipe { input, stage } => self.pipe(id, input, stage, want),
             Node::Closure { .. } => self.closure(id, want),

@@ -202,7 +202,7 @@ impl<'a> Emitter<'a> {
             let register = self.temp(val);
             self.deliver(Val::Variable(register), want);
             if variable.needs_cell() {
-                self.op(Op::MakeCell, register, register, 0);
+                self.op_at(Op::MakeCell, register, register, 0, site);
                 Place::Cell(register)
             } else {
                 Place::Value(Val::Mutable(register))
@@ -310,7 +310,7 @@ impl<'a> Emitter<'a> {
             this.windowed(
                 Instr::new(Op::MakeClosure, window, captures.len() as u16, 0),
                 1 + captures.len(),
-                Site::NOWHERE,
+                this.site(node, Construct::Literal),
             );
         })
     }

@@ -1,7 +1,7 @@
 //! The global allocator: the system's, with a running total.
 #![allow(unsafe_code)]
 
-use crate::interrupt;
+use crate::{interrupt, profile};
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 use std::sync::OnceLock;
@@ -11,6 +11,8 @@ use std::sync::atomic::{AtomicIsize, Ordering::Relaxed};
 const STEP: isize = 16 << 10;
 /// Room for buffers that are not script values, so that a tiny limit is still reported at a check point.
 const HEADROOM: isize = 1 << 20;
+/// What `UNREPORTED` stays at in a heap profile, so that every change takes the slow way.
+const ALWAYS_DUE: isize = isize::MIN / 2;
 
 static HELD: AtomicIsize = AtomicIsize::new(0);
 static PEAK: AtomicIsize = AtomicIsize::new(0);
@@ -21,12 +23,24 @@ static ON_EXHAUSTED: OnceLock<fn() -> !> = OnceLock::new();
 
 thread_local! {
     static UNREPORTED: Cell<isize> = const { Cell::new(0) };
+    /// In a heap profile, what is really unreported.
+    static SET_ASIDE: Cell<Option<isize>> = const { Cell::new(None) };
     static IS_EXEMPT: Cell<bool> = const { Cell::new(false) };
 }
 
 /// For a thread that holds no script values.
 pub fn exempt_this_thread() {
     IS_EXEMPT.set(true);
+}
+
+pub(super) fn charge_this_thread() {
+    SET_ASIDE.set(Some(0));
+    publish(UNREPORTED.replace(ALWAYS_DUE));
+}
+
+/// Publishes what a heap profile has set aside.
+pub(super) fn settle() {
+    publish(SET_ASIDE.replace(Some(0)).unwrap_or_default());
 }
 
 /// Limits what is allocated from now on. `on_exhausted` runs inside the allocator, with the limit lifted.
@@ -85,8 +99,23 @@ fn note(change: isize) {
 }
 
 #[cold]
-fn report(change: isize) {
-    UNREPORTED.set(0);
+fn report(pending: isize) {
+    let Some(set_aside) = SET_ASIDE.get() else {
+        UNREPORTED.set(0);
+        return publish(pending);
+    };
+    let change = pending - ALWAYS_DUE;
+    if let (Some(track), 1..) = (profile::track(), change) {
+        track.charge(change as usize);
+    }
+    let pending = set_aside.saturating_add(change);
+    SET_ASIDE.set(Some(pending));
+    if pending.abs() >= STEP {
+        settle();
+    }
+}
+
+fn publish(change: isize) {
     if IS_EXEMPT.get() {
         return;
     }

@@ -17,6 +17,24 @@ pub(crate) fn still_over_limit() -> bool {
     meter::reassess(pool::trim())
 }
 
+/// Has all that this thread allocates charged to its profile.
+pub(crate) fn charge_this_thread() {
+    pool::charge_this_thread();
+    meter::charge_this_thread();
+}
+
+/// For a heap profile: the most that was held, and what is once this thread has freed what it can.
+pub(crate) fn peak_and_live_bytes() -> [u64; 2] {
+    meter::settle();
+    let peak = peak_bytes();
+    // The run has ended, and the room that collecting takes must not fail it.
+    lift_limit();
+    crate::value::collect_cycles();
+    let reusable = pool::free_bytes() as u64;
+    meter::settle();
+    [peak, held_bytes().saturating_sub(reusable).min(peak)]
+}
+
 /// Zeroed address space for a stack. It is not counted, and costs only the pages that are touched.
 pub fn reserve(bytes: usize) -> memmap2::MmapMut {
     memmap2::MmapOptions::new()

@@ -1,6 +1,7 @@
 //! Small blocks for values, from per-thread free lists. Values never cross threads, so nothing here is atomic.
 #![allow(unsafe_code)]
 
+use crate::profile;
 use std::alloc::{self, Layout};
 use std::cell::{Cell, RefCell};
 use std::mem::ManuallyDrop;
@@ -19,8 +20,8 @@ pub struct Pool {
     pub free: [Cell<*mut u8>; MAX_SMALL / GRAIN + 1],
     next: Cell<usize>,
     end: Cell<usize>,
-    pub allocations: Cell<u64>,
-    pub allocated_bytes: Cell<u64>,
+    /// A first free block at or below this address takes the slow way: none, or in a profile, any.
+    slow_up_to: Cell<usize>,
     /// The address and size of each chunk. They last as long as the process, as its threads do.
     chunks: ManuallyDrop<RefCell<Vec<(usize, usize)>>>,
 }
@@ -31,8 +32,7 @@ thread_local! {
             free: [const { Cell::new(ptr::null_mut()) }; MAX_SMALL / GRAIN + 1],
             next: Cell::new(0),
             end: Cell::new(0),
-            allocations: Cell::new(0),
-            allocated_bytes: Cell::new(0),
+            slow_up_to: Cell::new(0),
             chunks: ManuallyDrop::new(RefCell::new(Vec::new())),
         }
     };
@@ -66,10 +66,31 @@ impl Pool {
         unsafe { block.cast::<*mut u8>().write(self.free[size / GRAIN].replace(block)) }
     }
 
+    /// # Safety
+    /// There is a free block of this size.
+    #[inline(always)]
+    unsafe fn pop(&self, size: usize) -> *mut u8 {
+        let list = &self.free[size / GRAIN];
+        // SAFETY: a free block holds the next one's address.
+        list.replace(unsafe { list.get().cast::<*mut u8>().read() })
+    }
+
     #[inline(never)]
+    fn allocate_slowly(&self, size: usize) -> *mut u8 {
+        if self.slow_up_to.get() != 0 {
+            profile::track().into_iter().for_each(|track| track.charge(size));
+            if !self.free[size / GRAIN].get().is_null() {
+                // SAFETY: just seen.
+                return unsafe { self.pop(size) };
+            }
+        }
+        self.carve(size)
+    }
+
+    #[inline]
     fn carve(&self, size: usize) -> *mut u8 {
         if self.end.get() - self.next.get() < size {
-            self.add_chunk();
+            profile::unseen(|| self.add_chunk());
         }
         self.next.replace(self.next.get() + size) as *mut u8
     }
@@ -121,20 +142,20 @@ impl Pool {
 pub fn allocate(size: usize) -> *mut u8 {
     debug_assert!(size > 0 && size.is_multiple_of(GRAIN));
     POOL.with(|pool| {
-        pool.allocations.set(pool.allocations.get() + 1);
-        pool.allocated_bytes.set(pool.allocated_bytes.get() + size as u64);
         if size > MAX_SMALL {
             return allocate_large(size);
         }
-        let list = &pool.free[size / GRAIN];
-        let block = list.get();
-        if block.is_null() {
-            return pool.carve(size);
+        if pool.free[size / GRAIN].get() as usize <= pool.slow_up_to.get() {
+            return pool.allocate_slowly(size);
         }
-        // SAFETY: a free block holds the next one's address.
-        list.set(unsafe { block.cast::<*mut u8>().read() });
-        block
+        // SAFETY: the list's first block is not null.
+        unsafe { pool.pop(size) }
     })
+}
+
+/// Has each of this thread's blocks charged to its profile.
+pub(super) fn charge_this_thread() {
+    POOL.with(|pool| pool.slow_up_to.set(usize::MAX));
 }
 
 #[inline(never)]
@@ -173,7 +194,6 @@ pub unsafe fn resize(block: *mut u8, size: usize, new_size: usize) -> *mut u8 {
     // SAFETY: the caller owns `size` bytes at `block`, and the new block is larger.
     unsafe {
         if size > MAX_SMALL {
-            POOL.with(|pool| pool.allocated_bytes.set(pool.allocated_bytes.get() + (new_size - size) as u64));
             return checked_large(alloc::realloc(block, layout(size), layout(new_size).size()), new_size);
         }
         let moved = allocate(new_size);
@@ -181,6 +201,18 @@ pub unsafe fn resize(block: *mut u8, size: usize, new_size: usize) -> *mut u8 {
         release(block, size);
         moved
     }
+}
+
+/// What this thread's chunks have room for.
+pub(super) fn free_bytes() -> usize {
+    POOL.with(|pool| {
+        let mut free = pool.end.get() - pool.next.get();
+        pool.sift(|_, size| {
+            free += size;
+            true
+        });
+        free
+    })
 }
 
 /// Returns wholly free chunks to the system, and counts the free bytes that remain.

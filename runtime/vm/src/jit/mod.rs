@@ -113,7 +113,7 @@ pub struct Tier {
 }
 
 fn with_tier<T>(this: &Activation, work: impl FnOnce(&mut Tier) -> T) -> T {
-    work(this.state.tier.borrow_mut().get_or_insert_default())
+    hhy_core::profile::unseen(|| work(this.state.tier.borrow_mut().get_or_insert_default()))
 }
 
 impl Tier {

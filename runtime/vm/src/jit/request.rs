@@ -1,6 +1,7 @@
 //! All that the compiling thread needs. The code is for one machine, whose addresses are built into it.
 
 use super::feedback::Feedback;
+use super::translate::Probes;
 use super::{Mode, RegisterSet, helpers};
 use crate::execute::Activation;
 use hashbrown::HashMap;
@@ -43,6 +44,7 @@ pub struct Request {
     pub callees: HashMap<usize, usize>,
     pub frozen: Vec<bool>,
     pub addresses: Addresses,
+    pub probes: Option<Probes>,
     /// `None` if it cannot be compiled.
     pub result: OnceLock<Option<Compiled>>,
 }
@@ -80,6 +82,7 @@ impl Request {
                 free_lists: POOL.with(|pool| pool.free.as_ptr() as usize),
                 chaos_countdown: helpers::chaos_countdown(),
             },
+            probes: Probes::of(this),
             result: OnceLock::new(),
         }
     }

@@ -11,7 +11,7 @@ mod wide;
 pub use ends::cursor;
 
 use columns::{BATCH, Column};
-use hhy_core::{Value, interrupt};
+use hhy_core::{Value, interrupt, profile};
 use hhy_format::kernel::{KernelOp, KernelStep};
 use std::cell::RefCell;
 use steps::Batch;
@@ -23,12 +23,19 @@ thread_local! {
 
 /// Does what it can of a loop's work. `inputs` are the instruction's window, and `steps` have been verified.
 pub fn run(steps: &[KernelStep], registers: &mut [Value], inputs: &[Value], fewest_items: usize) {
-    if ends::remaining(steps[0], registers).is_some_and(|(_, left)| left >= fewest_items) {
-        COLUMNS.with_borrow_mut(|columns| {
-            columns.resize(columns.len().max(steps.len()), Column::EMPTY);
+    let left = |registers: &[Value]| ends::remaining(steps[0], registers).map(|(_, left)| left);
+    let Some(before) = left(registers).filter(|&left| left >= fewest_items) else { return };
+    COLUMNS.with_borrow_mut(|columns| {
+        profile::unseen(|| columns.resize(columns.len().max(steps.len()), Column::EMPTY));
+        let mut work = || {
             wide::run(steps, registers, inputs, columns);
-        });
-    }
+            ((), before.saturating_sub(left(registers).unwrap_or_default()) as u64)
+        };
+        match profile::track() {
+            Some(track) => track.nested(profile::Nested::Kernel, work),
+            None => work().0,
+        }
+    });
 }
 
 #[inline(always)]

@@ -54,6 +54,7 @@ impl Translator<'_> {
     pub(super) fn general(&mut self) {
         let (op, step, addresses) =
             (self.instr.opcode(), self.analysis.steps[self.pc], &self.request.addresses);
+        self.publish();
         self.own_counted();
         step.reads.iter().for_each(|register| self.own(register));
         let instr = std::ptr::from_ref(self.instr) as usize;

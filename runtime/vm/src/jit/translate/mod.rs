@@ -11,9 +11,12 @@ mod lists;
 mod numbers;
 mod objects;
 mod places;
+mod profile;
 mod texts;
 mod values;
 mod variables;
+
+pub use profile::Probes;
 
 use super::feedback::Note;
 use super::request::Request;
@@ -76,6 +79,7 @@ struct Translator<'a> {
     variables: Vec<[Variable; 3]>,
     /// Where a failed guard goes, while the places are as they were when it was made.
     exit: Option<Block>,
+    probed: profile::Probed,
 
     registers: Ssa,
     frame: Ssa,
@@ -183,6 +187,7 @@ pub fn translate(
                 .map(|_| [I64, I64, cranelift_codegen::ir::types::F64].map(|ty| ir.declare_var(ty)))
                 .collect(),
             exit: None,
+            probed: Default::default(),
             registers: ir.block_params(entry)[0],
             frame: ir.block_params(entry)[1],
             call_conv,
@@ -234,6 +239,7 @@ impl Translator<'_> {
             .enumerate()
             .for_each(|(register, place)| *place = place.pruned(live.contains(register)));
         (self.instr, self.exit) = (&self.request.function.code[self.pc], None);
+        self.probe_instruction();
         let op = self.instr.opcode();
         self.note = match self.request.feedback.notes.get(&(self.pc as u32)) {
             Some(note) => *note,
@@ -344,6 +350,7 @@ impl Translator<'_> {
     /// A block that hands the current instruction to the interpreter.
     fn stop(&mut self, status: Status) -> Block {
         let block = self.cold_block();
+        self.note_exit(block, status);
         self.deferred.push((block, Deferred::Exit { pc: self.pc, status }, self.places.clone()));
         block
     }
@@ -381,6 +388,7 @@ impl Translator<'_> {
                 }
                 Deferred::Exit { pc, status } => {
                     (0..self.places.len()).for_each(|register| self.own(register));
+                    self.take_count_back(block, pc);
                     self.note_position(pc);
                     self.give(status);
                 }

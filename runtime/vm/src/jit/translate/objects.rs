@@ -20,7 +20,8 @@ impl Translator<'_> {
         let (empty, done, list) =
             (self.block(), self.block(), (self.int(self.request.addresses.free_lists + size), 0));
         let block = self.ir.append_block_param(done, I64);
-        let first = if size <= pool::MAX_SMALL { self.load(list) } else { self.int(0) };
+        let first =
+            if size <= pool::MAX_SMALL && !self.profiles_heap() { self.load(list) } else { self.int(0) };
         self.unless(first, empty);
         let next = self.load((first, 0));
         self.store(next, list);
