@@ -66,7 +66,8 @@ fn contracts_keep_the_references_strings_and_order() {
 #[test]
 fn a_closed_pipe_ends_a_command_quietly() {
     let sandbox = Sandbox::with(&[("t.hhy", &"print(1)\n".repeat(5000))]);
-    let commands: [&[&str]; 5] = [
+    let commands: [&[&str]; 6] = [
+        &["bytecode", "t.hhy"],
         &["tokens", "t.hhy"],
         &["ast", "t.hhy"],
         &["check", "t.hhy"],

@@ -1,6 +1,7 @@
 //! Tests of the real binary.
 
 mod build;
+mod bytecode;
 mod cache;
 mod check;
 mod conformance;
@@ -16,6 +17,7 @@ mod large_functions;
 mod limits;
 mod listing;
 mod manual;
+mod profile;
 mod repl;
 mod run;
 mod shipping;
