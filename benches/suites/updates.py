@@ -19,6 +19,8 @@ UPDATES = {
     "String +": ('""', '$old + "-" + to_string($i)'),
     "set_at": ("0..size |> stream |> collect", "set_at($old, $i, 0)"),
     "nested append": ("{ items: [] }", 'put($old, "items", append($old["items"], $i))'),
+    "new record": ("{ items: [], n: 0 }", "{ items: append($old.items, $i), n: $old.n + 1 }"),
+    "swap": ("0..size |> stream |> collect", "set_at(set_at($old, $i, $old[0]), 0, $old[$i])"),
     "nested put": ("{ items: {} }", 'put($old, "items", put($old.items, to_string($i), $i))'),
 }
 

@@ -4,7 +4,7 @@ mod options;
 mod session;
 
 pub use hhy_core::fault::MAX_STACK_ENTRIES;
-pub use hhy_core::memory::Metered;
+pub use hhy_core::memory::{Metered, keep_freed_memory};
 pub use hhy_core::stack::with_stack;
 pub use options::{Outcome, RunOptions};
 pub use session::Session;

@@ -10,6 +10,7 @@ use hashbrown::HashSet;
 use hhy_format::code::{Instr, Op, Site};
 use hhy_format::{Construct, Mistake};
 use hhy_syntax::ast::{Node, NodeId, Symbol};
+use smallvec::SmallVec;
 use std::ops::Range;
 
 /// A longer literal adds its items one at a time.
@@ -20,7 +21,8 @@ impl<'a> Emitter<'a> {
     pub(super) fn list(&mut self, items: &[NodeId], site: Site, want: Want) -> Val<'a> {
         let (first, rest) = items.split_at(items.len().min(MAX_WINDOW));
         self.build(want, |this, list| {
-            this.fill_window(list, first.iter().copied().map(Operand::Node));
+            let operands: SmallVec<[_; 8]> = first.iter().copied().map(Operand::Node).collect();
+            this.fill_literal(list, &operands, if rest.is_empty() { want } else { Want::Any });
             this.windowed(Instr::new(Op::MakeList, list, first.len() as u16, 0), first.len(), site);
             for &item in rest {
                 this.top = usize::from(list) + 1;
@@ -68,9 +70,9 @@ impl<'a> Emitter<'a> {
         let (distinct, repeated) = entries.split_at(self.distinct_entries(entries));
         self.build(want, |this, map| {
             let parts = distinct.iter().map(|&entry| this.entry(entry));
-            let parts: smallvec::SmallVec<[_; 8]> =
+            let parts: SmallVec<[_; 8]> =
                 parts.map(|(key, value)| (ast.text(key), Operand::Node(value))).collect();
-            this.make_map(map, &parts, site);
+            this.make_map(map, &parts, site, if repeated.is_empty() { want } else { Want::Any });
             if let Some(&entry) = repeated.first() {
                 this.raise(
                     Mistake::DuplicateKey(ast.text(this.entry(entry).0)),
@@ -80,12 +82,12 @@ impl<'a> Emitter<'a> {
         })
     }
 
-    fn make_map(&mut self, map: Reg, entries: &[(&'a str, Operand<'a>)], site: Site) {
+    fn make_map(&mut self, map: Reg, entries: &[(&'a str, Operand<'a>)], site: Site, want: Want) {
         let is_small =
             (1..=MAX_WINDOW).contains(&entries.len()) && self.code.constants.count <= u16::MAX.into();
         if is_small {
             let keys = self.code.constants.add_keys(entries.iter().map(|entry| entry.0)) as u16;
-            self.fill_window(map, entries.iter().map(|entry| entry.1));
+            self.fill_literal(map, &entries.iter().map(|entry| entry.1).collect::<SmallVec<[_; 8]>>(), want);
             return self.windowed(Instr::new(Op::MakeMap, map, keys, 0), entries.len(), site);
         }
         self.op(Op::MakeTable, map, entries.len().min(i16::MAX as usize) as u16, 0);
@@ -154,7 +156,7 @@ impl<'a> Emitter<'a> {
     pub(super) fn build_fields(&mut self, target: Reg, fields: Range<usize>) {
         let entries: Vec<_> =
             self.fields[fields].iter().map(|&(key, val)| (key, Operand::Val(val))).collect();
-        self.build(Want::fresh(target), |this, map| this.make_map(map, &entries, Site::NOWHERE));
+        self.build(Want::fresh(target), |this, map| this.make_map(map, &entries, Site::NOWHERE, Want::Any));
     }
 
     /// Where `object.name` is, if `object` names an imported module or a Map that was not built.

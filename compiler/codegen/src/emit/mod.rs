@@ -8,6 +8,7 @@ mod loops;
 mod modules;
 mod operators;
 mod pipelines;
+mod postponed;
 mod statements;
 mod terminals;
 mod updates;

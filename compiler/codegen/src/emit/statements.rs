@@ -19,9 +19,13 @@ impl<'a> Emitter<'a> {
     /// Opens a block, whose variables stay in their registers, and gives its last item.
     pub(super) fn block_but_last(&mut self, block: NodeId) -> Option<NodeId> {
         self.open_scope(block);
-        let (&last, others) = self.body.ast.items(block).split_last()?;
-        others.iter().for_each(|&item| _ = self.value(item, Want::Nothing));
-        Some(last)
+        let items = self.body.ast.items(block);
+        for &[item, next] in items.array_windows() {
+            if self.update_before_store(item, next).is_none() {
+                self.value(item, Want::Nothing);
+            }
+        }
+        items.last().copied()
     }
 
     /// `want` is not `Any`.

@@ -46,7 +46,7 @@ impl Hints {
 
 pub fn is_update(builtin: Builtin) -> bool {
     use Builtin::*;
-    matches!(builtin, Append | Put | SetAt | RemoveKey | RemoveAt | Concat | Merge)
+    matches!(builtin, Append | Put | SetAt | RemoveKey | RemoveAt | Slice | Concat | Merge)
 }
 
 impl Hint<'_> {
@@ -87,18 +87,18 @@ impl<'a> Emitter<'a> {
         if !matches!(builtin, Builtin::Append | Builtin::Put | Builtin::SetAt) {
             return self.build(want, |this, window| {
                 this.fill_window(window, arguments.iter().copied());
-                let hints = match destination {
-                    Some((register, false)) if this.code.is_in_try() => {
-                        this.add_hint(hints, Hint::Release(Place::Value(Val::Mutable(register))))
-                    }
-                    _ => hints,
-                };
-                this.apply_hints(hints, builtin, window, Val::Variable(window + 1));
+                let (hints, count) = (this.hints_for_copies(want), arguments.len());
+                this.apply_hints(hints, Some((builtin, window, Val::Variable(window + count as u16 - 1))));
                 this.windowed(
-                    Instr::new(Op::CallBuiltin, window, 2, this.program.callable(builtin)),
-                    2,
+                    Instr::new(Op::CallBuiltin, window, count as u16, this.program.callable(builtin)),
+                    count,
                     site,
                 );
+            });
+        } else if self.is_chain(builtin, arguments) {
+            return self.build(want, |this, work| {
+                let chain = this.postpone(builtin, arguments, site, work, 0);
+                this.complete_all(vec![chain], want);
             });
         }
         let source = self.steady(arguments[0], last);
@@ -125,10 +125,27 @@ impl<'a> Emitter<'a> {
                     item = Val::Temp(self.temp(item));
                 }
                 self.load(work, source);
-                self.apply_hints(hints, builtin, work, key);
+                self.apply_hints(hints, Some((builtin, work, key)));
                 item
             }
         };
+        self.change(builtin, work, key, item, site);
+        self.conclude(mark, work, want)
+    }
+
+    /// The hints for a result that is made from copies of its operands, so that its variable can be let go as well.
+    pub(super) fn hints_for_copies(&mut self, want: Want) -> Hints {
+        match want {
+            Want::Into { register, is_fresh: false, hints } if self.code.is_in_try() => {
+                self.add_hint(hints, Hint::Release(Place::Value(Val::Mutable(register))))
+            }
+            Want::Into { hints, .. } => hints,
+            _ => Hints::NONE,
+        }
+    }
+
+    /// The instruction for `append`, `put` or `set_at`.
+    pub(super) fn change(&mut self, builtin: Builtin, work: Reg, key: Val<'a>, item: Val<'a>, site: Site) {
         if builtin == Builtin::Put {
             self.put(work, key, item, site);
         } else {
@@ -137,7 +154,6 @@ impl<'a> Emitter<'a> {
             let item = self.register(item);
             self.op_at(op, work, key, item, site);
         }
-        self.conclude(mark, work, want)
     }
 
     /// Evaluates an item that may be an update itself, and says whether that has surely applied the hints.
@@ -154,7 +170,8 @@ impl<'a> Emitter<'a> {
         }
         let is_direct = self.builtin_call(node).is_some_and(|call| is_update(call.0))
             || !own.is_optional() && self.calls_recursive_function(node);
-        let may_be_inlined = matches!(self.body.ast.node(node), Node::Call { .. } | Node::Pipe { .. })
+        let may_be_inlined = (matches!(self.body.ast.node(node), Node::Call { .. } | Node::Pipe { .. })
+            || self.is_literal_with_updates(node))
             && own.is_optional()
             && self.hints[outer.range()].iter().all(Hint::is_optional);
         (is_direct || may_be_inlined).then(|| {
@@ -206,15 +223,17 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    /// Comes just before `builtin` changes `target`.
-    fn apply_hints(&mut self, hints: Hints, builtin: Builtin, target: Reg, key: Val<'a>) {
+    /// Comes just before the `update` of a register by a builtin with this key, or before updates that cannot fail.
+    pub(super) fn apply_hints(&mut self, hints: Hints, update: Option<(Builtin, Reg, Val<'a>)>) {
         if hints.is_empty() {
             return;
         }
         let (mark, skip) = (self.top, self.code.label());
         self.fill_work_registers(hints);
         if self.needs_guards(hints) {
-            self.skip_unless_sure(builtin, target, key, skip);
+            update
+                .into_iter()
+                .for_each(|(builtin, target, key)| self.skip_unless_sure(builtin, target, key, skip));
             for index in hints.range() {
                 if let Hint::Detach { builtin, work, key, .. } = self.hints[index] {
                     self.skip_unless_sure(builtin, work, key, skip);
@@ -226,7 +245,8 @@ impl<'a> Emitter<'a> {
         self.top = mark;
     }
 
-    fn skip_unless_sure(&mut self, builtin: Builtin, target: Reg, second: Val<'a>, skip: Label) {
+    pub(super) fn skip_unless_sure(&mut self, builtin: Builtin, target: Reg, second: Val<'a>, skip: Label) {
+        let first_register = target;
         let mut test = |op, target: Val<'a>, key: Option<Val<'a>>| {
             let operands = [self.register(target), key.map_or(0, |key| self.register(key))];
             self.jump_if(op, operands, false, skip, Site::NOWHERE);
@@ -236,6 +256,10 @@ impl<'a> Emitter<'a> {
             Builtin::Append => test(Op::JumpIfAppendable, target, None),
             Builtin::Put | Builtin::RemoveKey => test(Op::JumpIfPuttable, target, Some(second)),
             Builtin::SetAt | Builtin::RemoveAt => test(Op::JumpIfSettable, target, Some(second)),
+            // Its first bound follows it in the window. Those that lie inside the List are sure to do.
+            Builtin::Slice => [Val::Variable(first_register + 1), second]
+                .into_iter()
+                .for_each(|bound| test(Op::JumpIfSettable, target, Some(bound))),
             Builtin::Concat => {
                 [target, second].into_iter().for_each(|list| test(Op::JumpIfAppendable, list, None))
             }

@@ -28,6 +28,16 @@ thread_local! {
     static IS_EXEMPT: Cell<bool> = const { Cell::new(false) };
 }
 
+/// Has the C library keep freed memory for reuse. Else a loop that copies a large List faults each page in anew.
+pub fn keep_freed_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: these only set thresholds.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 4 << 20);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 16 << 20);
+    }
+}
+
 /// For a thread that holds no script values.
 pub fn exempt_this_thread() {
     IS_EXEMPT.set(true);

@@ -6,7 +6,9 @@
 mod meter;
 pub mod pool;
 
-pub use meter::{Metered, exempt_this_thread, exhausted, held_bytes, lift_limit, peak_bytes, set_limit};
+pub use meter::{
+    Metered, exempt_this_thread, exhausted, held_bytes, keep_freed_memory, lift_limit, peak_bytes, set_limit,
+};
 
 /// Whether this build is for a memory checker, which should find nothing lost at the end of a run.
 pub const IS_CHECKED: bool = cfg!(feature = "no-pool");

@@ -307,6 +307,28 @@ impl List {
         }
     }
 
+    /// Keeps the items in `range`, which must lie within the List.
+    pub fn keep(&mut self, range: std::ops::Range<usize>) {
+        assert!(range.start <= range.end && range.end <= self.len());
+        // A small part is copied, so that it does not hold on to a large block.
+        if !self.0.is_unique() || range.len() < self.capacity() / 4 {
+            let whole = std::mem::take(self);
+            return self.extend_from(&whole, range);
+        }
+        if let Some(values) = self.unique_values() {
+            values[range.end..].fill(Value::NULL);
+            values[..range.start].fill(Value::NULL);
+        }
+        let size = item_size(self.0.tag());
+        // SAFETY: the List is unique, and the slots outside the range hold nothing to drop.
+        unsafe {
+            if range.start > 0 {
+                ptr::copy(self.start::<u8>().add(range.start * size), self.start(), range.len() * size);
+            }
+            (*self.header()).len = range.len() as u32;
+        }
+    }
+
     /// Removes the item at `index`, which must exist.
     pub fn remove(&mut self, index: usize) {
         assert!(index < self.len());

@@ -29,7 +29,7 @@ pub fn callable(builtin: Builtin) -> Option<Callable> {
         Builtin::Length => |_, args| length(&args[0]),
         Builtin::Contains => |_, args| sequences::contains(&args[0], &args[1]),
         Builtin::IndexOf => |_, args| sequences::index_of(&args[0], &args[1]),
-        Builtin::Slice => |_, args| sequences::slice(&args[0], &args[1], args.get(2)),
+        Builtin::Slice => |_, args| sequences::slice(args),
         Builtin::Concat => |_, args| sequences::concat(args),
         Builtin::Reverse => |_, args| Ok(list("reverse", &args[0])?.iter().rev().collect::<List>().into()),
         Builtin::RemoveAt => |_, args| sequences::remove_at(args),

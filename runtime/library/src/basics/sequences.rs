@@ -3,7 +3,7 @@
 use super::{int, list, text};
 use crate::data::search;
 use hhy_core::equality::equal;
-use hhy_core::{Fault, Items, List, Result, Value, fail, ops};
+use hhy_core::{Fault, Items, Result, Value, fail, ops};
 
 #[inline]
 pub fn length(value: &Value) -> Result<Value> {
@@ -43,7 +43,8 @@ pub fn index_of(within: &Value, wanted: &Value) -> Result<Value> {
     Ok(position.map(|position| position as i64).into())
 }
 
-pub fn slice(whole: &Value, start: &Value, end: Option<&Value>) -> Result<Value> {
+pub fn slice(args: &mut [Value]) -> Result<Value> {
+    let (whole, start, end) = (&args[0], &args[1], args.get(2));
     let bounds = |len: usize| {
         let clamp = |position: i64| {
             (if position < 0 { position + len as i64 } else { position }).clamp(0, len as i64) as usize
@@ -58,8 +59,9 @@ pub fn slice(whole: &Value, start: &Value, end: Option<&Value>) -> Result<Value>
         return Ok(text.part(&text[offset(range.start)..offset(range.end)]).into());
     }
     let list = whole.as_list().ok_or_else(|| Fault::expected("slice", "a String or List", whole))?;
-    let mut part = List::new();
-    part.extend_from(list, bounds(list.len())?);
+    let range = bounds(list.len())?;
+    let mut part = args[0].take().into_list().unwrap_or_default();
+    part.keep(range);
     Ok(part.into())
 }
 

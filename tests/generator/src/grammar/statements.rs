@@ -79,6 +79,15 @@ pub const UPDATES: &[&str] = &[
     "@rec = put(@rec, \"name\", @rec[\"name\"] + \"+\"); if length(@rec.name) > 50 { @rec = put(@rec, \"name\", \"r\") }",
     "@rec = { n: $int % $bound, x: @rec.x + 0.5, name: @rec.name, items: @rec.items }",
     "@grid = set_at(@grid, 0, set_at(@grid[0], 0, $int % $bound))",
+    "let mut $A = @grid[0]; $A = set_at($A, 0, $int % $bound); @grid = set_at(@grid, 0, $A)",
+    "let $A = set_at(@rec.items, 0, $int % $bound); @rec = put(@rec, \"items\", $A)",
+    "let $I = abs($int) % length(@ints); @ints = set_at(set_at(@ints, $I, @ints[0]), 0, @ints[$I])",
+    "try { @ints = set_at(set_at(@ints, $int % 6, 1), $int % 6, $int % $bound) } catch $E { report($E) }",
+    "@rec = put(put(@rec, \"items\", set_at(@rec.items, 0, $int % $bound)), \"n\", @rec.items[0])",
+    "@grid = [set_at(@grid[0], 0, $int % $bound), @grid[0], append([1], $int % $bound)]",
+    "if length(@ints) > 2 { @ints = slice(@ints, $digit % 2, length(@ints) - 1) }",
+    "print($flow |> reduce({ a: 1, b: [] }) { $S -> if $S.item % 3 == 0 { return $S.acc }\n\
+     { a: length($S.acc.b) + $S.acc.a % 7, b: [$S.acc.a, $S.item] } })",
     "let $I = abs($int) % length(@grid); @grid = set_at(@grid, $I, append(@grid[$I], $int % $bound)); \
      if length(@grid[$I]) > 20 { @grid = set_at(@grid, $I, [0]) }",
     "@grid = append(@grid, #ints); if length(@grid) > 6 { @grid = [@grid[1]] }",
