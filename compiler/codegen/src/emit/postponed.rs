@@ -163,6 +163,7 @@ impl<'a> Emitter<'a> {
 
     /// Emits `item` if it updates a local variable which `next` stores in a collection, whose old entry it lets go first.
     pub(super) fn update_before_store(&mut self, item: NodeId, next: NodeId) -> Option<()> {
+        matches!(self.body.ast.node(next), Node::Assign { .. }).then_some(())?;
         let (name, value) = match self.body.ast.node(item) {
             Node::Let { name, value, .. } | Node::Assign { target: name, value } => (name, value),
             _ => return None,

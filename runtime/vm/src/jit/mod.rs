@@ -43,6 +43,7 @@ struct Thresholds {
 }
 
 const MAX_COMPILATIONS: u32 = 24;
+const MIN_OUTER_HEAT: u32 = 4;
 /// Calls and iterations between looks at a compilation that is under way.
 const POLL_INTERVAL: i32 = 200;
 
@@ -121,6 +122,16 @@ impl Tier {
         self.pending.is_none() && self.compilations < MAX_COMPILATIONS
     }
 
+    /// The start that covers most: that of the function or of a loop around `here`, if it has been passed often.
+    fn outermost_around(&self, this: &Activation, here: u32) -> u32 {
+        let later = this.state.function.code.iter().enumerate().skip(here as usize);
+        let heads = later.filter_map(|(pc, instr)| instr.target(pc)).map(|head| head as u32).chain([0]);
+        let is_warm = |head: &u32| {
+            self.points.get(head).is_some_and(|point| point.code.is_none() && point.heat >= MIN_OUTER_HEAT)
+        };
+        heads.filter(is_warm).fold(here, u32::min)
+    }
+
     fn submit(&mut self, this: &Activation, start: u32) {
         let point = self.points.entry(start).or_default();
         (point.heat, point.compilations) = (0, point.compilations + 1);
@@ -144,6 +155,8 @@ impl Tier {
         // SAFETY: the mapping holds a function of this type, and lasts as long as the function's state.
         let entry = unsafe { std::mem::transmute::<*const u8, Entry>(mapping.as_ptr()) };
         self.mappings.push(mapping);
+        // The new code may cover the other hot points.
+        self.points.values_mut().filter(|point| point.code.is_none()).for_each(|point| point.heat = 0);
         let point = self.points.entry(request.start).or_default();
         (point.heat, point.code) = (0, Some((entry, dead)));
         if request.start == 0 {
@@ -178,7 +191,7 @@ pub unsafe fn at_hot_point(this: &Activation) -> Advice {
             let is_due = point.heat >= this.machine.jit.thresholds().watched;
             tier.feedback.note_entry(here, registers);
             if is_due && tier.can_compile() {
-                tier.submit(this, here);
+                tier.submit(this, tier.outermost_around(this, here));
                 tier.install(this);
             }
         }

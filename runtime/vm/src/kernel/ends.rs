@@ -1,7 +1,7 @@
 //! Where a kernel's items come from, and where they go.
 
 use super::columns::{BATCH, EXACT, Lanes, Operand, int_bound, reduce};
-use super::wide::to_ints;
+use super::wide::{prefetch_after, to_ints};
 use hhy_core::{Items, Value};
 use hhy_format::kernel::{KernelOp, KernelStep};
 use hhy_library::flow::{Seen, extreme_step};
@@ -41,13 +41,15 @@ pub fn items(source: KernelStep, registers: &[Value], position: i64, lanes: &mut
     let part = position as usize..position as usize + lanes.out.len();
     let int_bound = match list.items() {
         Items::Floats(floats) => {
-            lanes.out.copy_from_slice(&floats[part]);
+            lanes.out.copy_from_slice(&floats[part.clone()]);
+            prefetch_after(floats, part.end);
             None
         }
         Items::Ints(ints) => {
-            for (out, &int) in lanes.out.iter_mut().zip(&ints[part]) {
+            for (out, &int) in lanes.out.iter_mut().zip(&ints[part.clone()]) {
                 *out = int as f64;
             }
+            prefetch_after(ints, part.end);
             Some(int_bound(lanes.out)?)
         }
         _ => return None,

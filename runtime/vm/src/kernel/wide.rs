@@ -1,4 +1,4 @@
-//! Runs a kernel with the widest vectors that this processor has, and the two steps that need their instructions.
+//! Runs a kernel with the widest vectors that this processor has, and the steps that need their instructions.
 #![allow(unsafe_code)]
 
 use super::columns::Column;
@@ -63,4 +63,17 @@ pub fn to_ints<'a>(items: &[f64], ints: &'a mut [i64]) -> &'a mut [i64] {
         *int = unsafe { item.to_int_unchecked() };
     }
     ints
+}
+
+/// Starts loading the batch after the one that ends at `end`, so that it arrives while this one is worked on.
+#[inline(always)]
+pub fn prefetch_after<T>(items: &[T], end: usize) {
+    #[cfg(target_arch = "x86_64")]
+    for item in items[end..].iter().take(super::columns::BATCH).step_by(64 / size_of::<T>()) {
+        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+        // SAFETY: every x86-64 processor has it, and it changes nothing.
+        unsafe { _mm_prefetch::<_MM_HINT_T1>(std::ptr::from_ref(item).cast()) }
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = (items, end);
 }

@@ -52,11 +52,16 @@ impl Translator<'_> {
         let last_start = addresses.registers_end - record.registers.get() * VALUE_BYTES as usize;
         let is_full = self.ir.ins().icmp_imm(IntCC::UnsignedGreaterThan, self.registers, last_start as i64);
         self.when(is_full, unready);
-        let stack = self.ir.ins().get_stack_pointer(I64);
-        let is_low = self.ir.ins().icmp_imm(IntCC::UnsignedLessThan, stack, addresses.stack_floor as i64);
-        self.when(is_low, unready);
-        let (pending, ready) = (self.pending(), self.block());
-        self.ir.ins().brif(pending, unready, &[], ready, &[]);
+        // A function that calls none cannot recurse, and its loops poll for themselves.
+        if self.request.function.code.iter().any(|instr| instr.opcode().runs_script_code()) {
+            let stack = self.ir.ins().get_stack_pointer(I64);
+            let is_low = self.ir.ins().icmp_imm(IntCC::UnsignedLessThan, stack, addresses.stack_floor as i64);
+            self.when(is_low, unready);
+            let pending = self.pending();
+            self.when(pending, unready);
+        }
+        let ready = self.block();
+        self.ir.ins().jump(ready, &[]);
         self.continue_in(unready);
         self.give(Status::Unready);
         self.continue_in(ready);
