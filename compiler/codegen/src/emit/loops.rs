@@ -79,7 +79,7 @@ impl<'a> Emitter<'a> {
                 this.bind(variable, item);
                 this.pass(this_loop, body);
             };
-            if let Binding::Pipeline(index) = this.body.facts.binding(iterable) {
+            if let Binding::OpenPipeline(index) = this.body.facts.binding(iterable) {
                 let pipeline = this.open_pipeline(&this.body.facts.pipelines[index as usize]);
                 this.note(node, hhy_format::code::Fusion::Loop, pipeline.len());
                 this.drive(&pipeline, site, &mut pass);

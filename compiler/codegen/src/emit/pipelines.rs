@@ -246,9 +246,9 @@ impl<'a> Emitter<'a> {
 
     fn flatten(&mut self, stage: Stage, item: Val<'a>, at: Site, sink: Sink<'_, 'a>) {
         if let Some((parameter, block, last)) = self.sole_result(stage)
-            && let Binding::Pipeline(index) = self.body.facts.binding(last)
-            && let pipeline @ Pipeline { terminal: None, .. } = &self.body.facts.pipelines[index as usize]
+            && let Binding::OpenPipeline(index) = self.body.facts.binding(last)
         {
+            let pipeline = &self.body.facts.pipelines[index as usize];
             let inner = self.in_closure(stage, parameter, item, at, |this| {
                 this.block_but_last(block);
                 this.open_pipeline(pipeline)

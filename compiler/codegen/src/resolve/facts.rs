@@ -32,8 +32,10 @@ pub enum Binding {
         returns: bool,
         catches: bool,
     },
-    /// For a `Pipe`: an index into [`Resolved::pipelines`].
+    /// For a `Pipe` that ends in a terminal: an index into [`Resolved::pipelines`].
     Pipeline(u32),
+    /// The same for an expression whose Stream `for` or `flat_map` consumes.
+    OpenPipeline(u32),
     /// For a `Pipe` that ends in a consumer.
     NotFused(Fusion),
 }

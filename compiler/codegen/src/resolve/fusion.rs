@@ -178,7 +178,8 @@ impl<'a> Resolver<'a> {
                 None => {}
             }
         }
-        self.bind(node, Binding::Pipeline(self.found.pipelines.len() as u32));
+        let binding = if pipeline.terminal.is_some() { Binding::Pipeline } else { Binding::OpenPipeline };
+        self.bind(node, binding(self.found.pipelines.len() as u32));
         self.found.pipelines.push(pipeline);
     }
 

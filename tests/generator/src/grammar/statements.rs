@@ -79,6 +79,7 @@ pub const UPDATES: &[&str] = &[
     "@rec = put(@rec, \"name\", @rec[\"name\"] + \"+\"); if length(@rec.name) > 50 { @rec = put(@rec, \"name\", \"r\") }",
     "@rec = { n: $int % $bound, x: @rec.x + 0.5, name: @rec.name, items: @rec.items }",
     "@grid = set_at(@grid, 0, set_at(@grid[0], 0, $int % $bound))",
+    "for $I in ($flow |> take(4) |> inspect { print(it) } |> collect) { print(\"after\", $I) }",
     "let mut $A = @grid[0]; $A = set_at($A, 0, $int % $bound); @grid = set_at(@grid, 0, $A)",
     "let $A = set_at(@rec.items, 0, $int % $bound); @rec = put(@rec, \"items\", $A)",
     "let $I = abs($int) % length(@ints); @ints = set_at(set_at(@ints, $I, @ints[0]), 0, @ints[$I])",
