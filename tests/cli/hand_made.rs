@@ -72,6 +72,7 @@ fn a_member_of_a_number_is_an_error_whatever_its_bits() {
     Forger::new().run(&image(1, code, Vec::new()), "off", "").exits(1).says("TypeError");
 }
 
+/// A stack shows that the loop noticed, and was not ended by the timer's last resort.
 #[test]
 fn no_way_of_looping_escapes_max_runtime() {
     let forger = Forger::new();
@@ -87,7 +88,7 @@ fn no_way_of_looping_escapes_max_runtime() {
         image(2, count_to(2).into_iter().chain([Instr::new(Op::RangeLoop, 0, 1, 3)]), vec![handler(2, 0)]),
     ];
     for (image, jit) in loops.iter().flat_map(|image| [(image, "off"), (image, "eager")]) {
-        forger.run(image, jit, "--limit max_runtime=50ms").exits(5).says("max_runtime");
+        forger.run(image, jit, "--limit max_runtime=50ms").exits(5).says("max_runtime").says("\n  at ");
     }
     // The error that could not be caught any longer is the one that ends it.
     let raising = image(1, [Instr::new(Op::Raise, 0, 0, 0)], vec![handler(0, 0)]);

@@ -163,5 +163,13 @@ fn a_native_loop_that_stores_nothing_notices_max_runtime() {
     let script = "fn spin(n) {\nlet mut x = 0.0\nfor i in 0..n { x = x + 1.0 }\nwhile n > 1 { x = x * 0.5 }\nreturn x\n}\n\
                   for i in 0..100 { spin(1) }\nspin(2)\n";
     let line = "ulimit -t 30; HHY_JIT=eager exec $HHY run --limit max_runtime=1s app.hhy";
-    Sandbox::with(&[("app.hhy", script)]).shell(line).ran().exits(5).says("max_runtime");
+    Sandbox::with(&[("app.hhy", script)]).shell(line).ran().exits(5).says("max_runtime").says("in spin");
+}
+
+#[test]
+fn code_with_no_check_point_does_not_escape_max_runtime() {
+    let copies = "t = \"b\" + s\n".repeat(50_000);
+    let script =
+        format!("let s = pad_end(\"a\", 30000000)\nlet mut t = s\n{copies}print(length(t) + length(s))\n");
+    run(&script, "--limit max_runtime=200ms").exits(5).says("max_runtime");
 }

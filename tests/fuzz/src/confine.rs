@@ -11,7 +11,7 @@ use hhy_verify::Verified;
 use std::os::fd::AsRawFd;
 use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
-use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
+use std::sync::atomic::{AtomicI32, AtomicU32, Ordering::Relaxed};
 use std::time::Duration;
 
 /// Each value of `HHY_JIT`, with the CPU time after which its run is told that it has timed out.
@@ -20,9 +20,10 @@ const MODES: [(&str, Duration); 3] = [
     ("eager", Duration::from_millis(60)),
     ("chaos", Duration::from_millis(60)),
 ];
-/// A child that takes longer than one of these has escaped `max_runtime`.
+/// A child that takes more CPU time or more waits than this has missed its timeout.
 const CPU_SECONDS: u64 = 20;
-const WALL_SECONDS: u32 = 300;
+const MOST_WAITS: u32 = 600;
+const WAIT: Duration = Duration::from_millis(500);
 /// The status with which the allocator ends a run that is far past `max_memory`.
 const OVER_MEMORY: i32 = 1;
 
@@ -42,7 +43,6 @@ pub fn options(assets: &[&'static [u8]]) -> RunOptions {
     policy.narrow(&PolicyFile::parse(b"[allow]\n").expect("it is a policy"), Origin::Artifact);
     let limits = RunLimits {
         max_memory: 16 << 20,
-        max_runtime: Some(Duration::from_millis(300)),
         max_parallelism: 4,
         max_recursion: 40,
         max_regex_steps: 10_000,
@@ -71,20 +71,30 @@ pub fn run(program: Verified, assets: &[&'static [u8]], counters: &mut [u8]) -> 
     true
 }
 
-/// Counts CPU time, so that a busy machine does not cut runs short.
-fn time_out_after(time: Duration) {
-    extern "C" fn time_out(_: i32) {
+/// Stands in for `max_runtime`, whose last resort would hide code that never polls. It goes by CPU time, so that a
+/// busy machine does not cut runs short, and by the clock only to end waits.
+fn time_out_after(cpu_time: Duration) {
+    static TICKS: AtomicU32 = AtomicU32::new(0);
+    extern "C" fn time_out(signal: i32) {
         interrupt::raise(interrupt::TIMED_OUT);
+        if signal == libc::SIGALRM && TICKS.fetch_add(1, Relaxed) > MOST_WAITS {
+            report("the run is stuck");
+            std::process::abort();
+        }
     }
-    let interval = libc::timeval { tv_sec: 0, tv_usec: time.subsec_micros() as _ };
-    // SAFETY: the handler only sets an atomic word.
-    unsafe {
-        libc::signal(libc::SIGPROF, time_out as *const () as usize);
-        libc::setitimer(
-            libc::ITIMER_PROF,
-            &libc::itimerval { it_interval: interval, it_value: interval },
-            std::ptr::null_mut(),
-        );
+    for (timer, signal, time) in
+        [(libc::ITIMER_PROF, libc::SIGPROF, cpu_time), (libc::ITIMER_REAL, libc::SIGALRM, WAIT)]
+    {
+        let interval = libc::timeval { tv_sec: 0, tv_usec: time.subsec_micros() as _ };
+        // SAFETY: the handler uses only atomics and calls that are safe in one.
+        unsafe {
+            libc::signal(signal, time_out as *const () as usize);
+            libc::setitimer(
+                timer,
+                &libc::itimerval { it_interval: interval, it_value: interval },
+                std::ptr::null_mut(),
+            );
+        }
     }
 }
 
@@ -114,7 +124,7 @@ fn in_child(counters: &mut [u8], work: impl FnOnce()) -> ExitStatus {
     }
 }
 
-/// Gives up the fuzzer's streams and its ways of handling crashes and exits, and sets the deadlines.
+/// Gives up the fuzzer's streams and its ways of handling crashes and exits, and bounds its CPU time.
 fn leave_the_fuzzer() {
     extern "C" fn exit_over_memory() {
         // SAFETY: it ends the process.
@@ -130,14 +140,12 @@ fn leave_the_fuzzer() {
     unsafe {
         REPORTS.store(libc::dup(libc::STDERR_FILENO), Relaxed);
         (0..3).for_each(|stream| _ = libc::dup2(null.as_raw_fd(), stream));
-        for signal in [libc::SIGSEGV, libc::SIGBUS, libc::SIGABRT, libc::SIGILL, libc::SIGFPE, libc::SIGALRM]
-        {
+        for signal in [libc::SIGSEGV, libc::SIGBUS, libc::SIGABRT, libc::SIGILL, libc::SIGFPE] {
             libc::signal(signal, libc::SIG_DFL);
         }
         libc::atexit(exit_over_memory);
         libc::setrlimit(libc::RLIMIT_CORE, &libc::rlimit { rlim_cur: 0, rlim_max: 0 });
         libc::setrlimit(libc::RLIMIT_CPU, &libc::rlimit { rlim_cur: CPU_SECONDS, rlim_max: CPU_SECONDS + 1 });
-        libc::alarm(WALL_SECONDS);
     }
 }
 

@@ -77,7 +77,7 @@ fn json(cx: &mut Context, [text, ..]: [&str; 3]) -> Result<bool> {
         );
     }
     let written = cx.call_builtin(Builtin::EncodeJson, &mut [value.clone()])?;
-    let again = cx.call_builtin(Builtin::ParseJson, &mut [written]).ok().expect("what was written parses");
+    let again = cx.call_builtin(Builtin::ParseJson, &mut [written]).expect("what was written parses");
     assert!(equal(&value, &again), "{value:?} became {again:?}");
     Ok(true)
 }

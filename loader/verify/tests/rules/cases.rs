@@ -18,6 +18,8 @@ pub const PRINT: u16 = 0;
 pub const LENGTH: u16 = 1;
 pub const PROCESSES: u16 = 2;
 
+type Edit<T> = Box<dyn Fn(&mut T)>;
+
 /// A module's body that prints `ran`, and a function that nothing calls, whose second instruction is under test.
 pub struct Sketch {
     pub record: FunctionRecord,
@@ -27,8 +29,8 @@ pub struct Sketch {
     last_constant: Vec<u8>,
     callables: Vec<&'static str>,
     modules: Vec<u16>,
-    change_parts: Box<dyn Fn(&mut ImageParts)>,
-    change_bytes: Box<dyn Fn(&mut Vec<u8>)>,
+    change_parts: Edit<ImageParts>,
+    change_bytes: Edit<Vec<u8>>,
 }
 
 impl Sketch {
