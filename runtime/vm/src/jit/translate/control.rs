@@ -1,7 +1,7 @@
 //! Entering, jumping, looping and returning.
 
 use super::Translator;
-use super::places::{BOOL, Home, INT, NULL, Place};
+use super::places::{ANY_BITS, BOOL, Home, INT, NULL, Place};
 use super::values::VALUE_BYTES;
 use crate::interpret::Status;
 use crate::jit::RegisterSet;
@@ -33,6 +33,7 @@ impl Translator<'_> {
         for (register, seen) in seen.iter().enumerate() {
             if let (true, Some(word)) = (live.contains(register), seen.word()) {
                 self.read_as(register, word);
+                self.expect_small(register, *seen);
             }
         }
         self.jump(self.pc);
@@ -143,7 +144,10 @@ impl Translator<'_> {
                 let (goes_on, next) =
                     (self.ir.ins().icmp(IntCC::SignedLessThan, next, end.data), self.typed(INT, next));
                 self.borrow(a, next);
+                // Where the loop goes on, the counter lies between where it was and the end.
+                self.places[a].bits = counter.bits.max(end.bits);
                 self.jump_if(goes_on, true);
+                self.places[a].bits = ANY_BITS;
             }
             Op::Return => {
                 let result = self.take(a, true);

@@ -74,7 +74,7 @@ impl Translator<'_> {
     pub(super) fn list_length(&mut self) -> Option<()> {
         let list = self.any_list(1)?.data;
         let len = self.load_u32((list, List::LEN_OFFSET));
-        let len = self.typed(INT, len);
+        let len = self.bounded_int(len, 32);
         self.define(len)
     }
 

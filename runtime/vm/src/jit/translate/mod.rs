@@ -319,7 +319,12 @@ impl Translator<'_> {
         let known = self.targets.entry(target).or_insert_with(|| arriving.clone());
         let mut has_widened = false;
         for (known, &place) in known.iter_mut().zip(&arriving) {
-            has_widened |= std::mem::replace(known, known.join(place)) != *known;
+            let mut joined = known.join(place);
+            // An Int that grows in a loop goes on growing.
+            if target <= self.pc && joined.bits > known.bits {
+                joined.bits = places::ANY_BITS;
+            }
+            has_widened |= std::mem::replace(known, joined) != joined;
         }
         if self.blocks.contains_key(&target) {
             self.is_stale |= has_widened && !self.waiting.contains(&target);

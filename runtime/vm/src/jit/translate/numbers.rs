@@ -1,7 +1,7 @@
 //! Ints and Floats. Whatever would be an error fails a guard, and the interpreter then raises it.
 
 use super::Translator;
-use super::places::{BOOL, FLOAT, INT, NULL};
+use super::places::{ANY_BITS, BOOL, FLOAT, INT, NULL, SMALL_BITS};
 use super::values::Loaded;
 use crate::jit::feedback::class;
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
@@ -41,6 +41,13 @@ impl Translator<'_> {
         match self.immediate(field) {
             Some(words) => self.literal(words),
             None => self.operand(field),
+        }
+    }
+
+    fn bits_of(&mut self, field: usize) -> u8 {
+        match self.immediate(field) {
+            Some(words) => self.literal(words).bits,
+            None => self.places[self.field(field)].bits,
         }
     }
 
@@ -137,8 +144,25 @@ impl Translator<'_> {
         };
         let fields = if op == Op::Sum { [0, 1] } else { [1, 2] };
         let immediate = self.immediate(fields[1]).map(|words| words.1 as i64);
-        let (word, result) = match (self.pair(fields, arithmetic == Arithmetic::Divide)?, arithmetic) {
+        let pair = self.pair(fields, arithmetic == Arithmetic::Divide)?;
+        let [left_bits, right_bits] = fields.map(|field| self.bits_of(field));
+        let bits = match (&pair, arithmetic) {
+            (Pair::Floats(..), _) => ANY_BITS,
+            (_, Arithmetic::Remainder) => left_bits.min(right_bits),
+            (_, Arithmetic::Multiply) => ANY_BITS.min(left_bits + right_bits),
+            _ => ANY_BITS.min(left_bits.max(right_bits) + 1),
+        };
+        let (word, result) = match (pair, arithmetic) {
             (Pair::Ints(left, right), Arithmetic::Remainder) => (INT, self.divide(left, right, true)),
+            (Pair::Ints(left, right), Arithmetic::Add) if bits < ANY_BITS => {
+                (INT, self.ir.ins().iadd(left, right))
+            }
+            (Pair::Ints(left, right), Arithmetic::Subtract) if bits < ANY_BITS => {
+                (INT, self.ir.ins().isub(left, right))
+            }
+            (Pair::Ints(left, right), Arithmetic::Multiply) if bits < ANY_BITS => {
+                (INT, self.ir.ins().imul(left, right))
+            }
             (Pair::Ints(left, right), _) => {
                 let outcome = match (arithmetic, immediate) {
                     (Arithmetic::Multiply, _) => self.ir.ins().smul_overflow(left, right),
@@ -175,7 +199,7 @@ impl Translator<'_> {
             }
             (Pair::Floats(..), Arithmetic::Remainder) => return None,
         };
-        let result = self.typed(word, result);
+        let result = Loaded { bits, ..self.typed(word, result) };
         self.forget_numbers();
         self.define(result)
     }
@@ -225,11 +249,12 @@ impl Translator<'_> {
     pub(super) fn other_numeric(&mut self, op: Op) -> Option<()> {
         let [a, b, c] = self.instr.fields();
         let (word, result) = match op {
-            Op::RequireCount => return self.read_as(a, INT).map(drop),
+            Op::RequireCount => return self.read_as(a, INT).map(|_| self.expect_bound(0)),
             Op::CheckRange => {
                 let (start, end) = (self.read_as(a, INT)?.data, self.read_as(b, INT)?.data);
                 let is_ordered = self.ir.ins().icmp(IntCC::SignedLessThanOrEqual, start, end);
                 self.guard(is_ordered);
+                (0..2).for_each(|field| self.expect_bound(field));
                 return Some(());
             }
             Op::Div => {
@@ -249,6 +274,13 @@ impl Translator<'_> {
         };
         let result = self.typed(word, result);
         self.define(result)
+    }
+
+    /// A Range's bound. It gets the same `bits` whatever it is, so that its loop needs no second round.
+    fn expect_bound(&mut self, field: usize) {
+        let register = self.field(field);
+        self.expect_small(register, self.seen(field));
+        self.places[register].bits = self.places[register].bits.max(SMALL_BITS);
     }
 
     /// The best so far is null, or of the item's type.

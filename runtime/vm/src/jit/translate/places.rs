@@ -13,6 +13,10 @@ pub const INT: u64 = tag::INT as u64;
 pub const FLOAT: u64 = tag::FLOAT as u64;
 pub const LIST: u64 = tag::LIST as u64;
 
+/// The `bits` of any Int, and of one that has been tested to be small and not negative.
+pub const ANY_BITS: u8 = 64;
+pub const SMALL_BITS: u8 = 31;
+
 pub fn may_be_counted(ty: Type) -> bool {
     ty.is_none_or(|word| word as u8 & tag::HEAP != 0)
 }
@@ -33,11 +37,13 @@ pub enum Home {
 pub struct Place {
     pub ty: Type,
     pub home: Home,
+    /// For an Int in variables: its size is under two to this power.
+    pub bits: u8,
 }
 
 impl Place {
-    pub const JUNK: Place = Place { ty: None, home: Home::Junk };
-    pub const UNKNOWN: Place = Place { ty: None, home: Home::Memory };
+    pub const JUNK: Place = Place { ty: None, home: Home::Junk, bits: ANY_BITS };
+    pub const UNKNOWN: Place = Place { ty: None, home: Home::Memory, bits: ANY_BITS };
 
     /// The same place where only what `is_live` matters.
     pub fn pruned(self, is_live: bool) -> Place {
@@ -51,10 +57,11 @@ impl Place {
     /// The best place that both can be brought to.
     pub fn join(self, other: Place) -> Place {
         let ty = self.ty.filter(|_| self.ty == other.ty);
-        match (self.home, other.home) {
-            _ if self == other => self,
-            (Home::Both | Home::Borrowed, Home::Both | Home::Borrowed) => Place { ty, home: Home::Borrowed },
-            _ => Place { ty, home: Home::Memory },
-        }
+        let home = match (self.home, other.home) {
+            (home, _) if (self.ty, self.home) == (other.ty, other.home) => home,
+            (Home::Both | Home::Borrowed, Home::Both | Home::Borrowed) => Home::Borrowed,
+            _ => Home::Memory,
+        };
+        Place { ty, home, bits: self.bits.max(other.bits) }
     }
 }

@@ -1,7 +1,7 @@
 //! Strings: comparing short ones, and the length and characters of ASCII ones.
 
 use super::Translator;
-use super::places::INT;
+use super::places::{ANY_BITS, INT};
 use super::values::Loaded;
 use crate::jit::feedback::{class, class_of};
 use cranelift_codegen::ir::condcodes::IntCC;
@@ -62,7 +62,7 @@ impl Translator<'_> {
 
     pub(super) fn text_length(&mut self) -> Option<()> {
         let len = self.ascii_text()?.1;
-        let len = self.typed(INT, len);
+        let len = self.bounded_int(len, 32);
         self.define(len)
     }
 
@@ -95,6 +95,7 @@ impl Translator<'_> {
             ty: None,
             word: self.ir.ins().bor_imm(shifted, i64::from(tag::STRING) + 1),
             data: self.int(0),
+            bits: ANY_BITS,
         };
         self.define(character)
     }

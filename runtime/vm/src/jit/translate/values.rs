@@ -1,7 +1,7 @@
 //! Values in native code: reading and writing them, their counts, and the guards that learn their types.
 
 use super::Translator;
-use super::places::{FLOAT, Home, NULL, Place, Type, may_be_counted};
+use super::places::{ANY_BITS, FLOAT, Home, INT, NULL, Place, SMALL_BITS, Type, may_be_counted};
 use crate::jit::Mode;
 use crate::jit::feedback::{Seen, class_of};
 use cranelift_codegen::ir::condcodes::IntCC;
@@ -18,6 +18,8 @@ pub struct Loaded {
     pub word: Ssa,
     /// An `F64` if the type is Float.
     pub data: Ssa,
+    /// As in [`Place`].
+    pub bits: u8,
 }
 
 /// A base and an offset.
@@ -51,7 +53,7 @@ impl Translator<'_> {
     }
 
     pub fn typed(&mut self, word: u64, data: Ssa) -> Loaded {
-        Loaded { ty: Some(word), word: self.ir.ins().iconst(I64, word as i64), data }
+        Loaded { ty: Some(word), word: self.ir.ins().iconst(I64, word as i64), data, bits: ANY_BITS }
     }
 
     pub fn null(&mut self) -> Loaded {
@@ -65,7 +67,7 @@ impl Translator<'_> {
         } else {
             value.data
         };
-        Loaded { ty: None, word: value.word, data }
+        Loaded { ty: None, word: value.word, data, bits: ANY_BITS }
     }
 
     pub fn load_value(&mut self, (base, offset): Address, ty: Type) -> Loaded {
@@ -77,7 +79,7 @@ impl Translator<'_> {
         );
         match ty {
             Some(word) => self.typed(word, data),
-            None => Loaded { ty, word: self.load((base, offset)), data },
+            None => Loaded { ty, word: self.load((base, offset)), data, bits: ANY_BITS },
         }
     }
 
@@ -165,14 +167,15 @@ impl Translator<'_> {
 
     /// The value in a register, with no count of its own.
     pub fn read(&mut self, register: usize) -> Loaded {
-        let (Place { ty, home }, [word, data, float]) = (self.places[register], self.variables[register]);
+        let (Place { ty, home, bits }, [word, data, float]) =
+            (self.places[register], self.variables[register]);
         if matches!(home, Home::Memory | Home::Junk) {
             return self.load_value(self.address_of(register), ty);
         }
         let data = self.ir.use_var(if ty == Some(FLOAT) { float } else { data });
         match ty {
-            Some(word) => self.typed(word, data),
-            None => Loaded { ty, word: self.ir.use_var(word), data },
+            Some(word) => Loaded { bits, ..self.typed(word, data) },
+            None => Loaded { ty, word: self.ir.use_var(word), data, bits: ANY_BITS },
         }
     }
 
@@ -211,6 +214,21 @@ impl Translator<'_> {
         Some(self.read(register))
     }
 
+    pub fn bounded_int(&mut self, data: Ssa, bits: u8) -> Loaded {
+        Loaded { bits, ..self.typed(INT, data) }
+    }
+
+    /// Guards that an Int is as small as it has always been, which spares the tests of what is computed from it.
+    pub fn expect_small(&mut self, register: usize, seen: Seen) {
+        let place = self.places[register];
+        if place.ty == Some(INT) && place.bits > SMALL_BITS && seen.int_bits == SMALL_BITS {
+            let int = self.read(register).data;
+            let is_small = self.ir.ins().icmp_imm(IntCC::UnsignedLessThanOrEqual, int, i64::from(i32::MAX));
+            self.guard(is_small);
+            self.places[register].bits = SMALL_BITS;
+        }
+    }
+
     /// An operand, guarded to have the type that it is expected to, if any.
     pub fn operand(&mut self, field: usize) -> Loaded {
         let register = self.field(field);
@@ -226,7 +244,8 @@ impl Translator<'_> {
         if value.ty.is_none() {
             self.ir.def_var(word, value.word);
         }
-        (self.places[register], self.exit) = (Place { ty: value.ty, home: Home::Borrowed }, None);
+        (self.places[register], self.exit) =
+            (Place { ty: value.ty, home: Home::Borrowed, bits: value.bits }, None);
     }
 
     /// Notes that a register's memory holds its value.
@@ -236,7 +255,7 @@ impl Translator<'_> {
             self.borrow(register, value);
         }
         let home = if may_be_counted(ty) { Home::Memory } else { Home::Both };
-        (self.places[register], self.exit) = (Place { ty, home }, None);
+        (self.places[register], self.exit) = (Place { ty, home, bits: ANY_BITS }, None);
     }
 
     pub fn forget(&mut self, register: usize) {

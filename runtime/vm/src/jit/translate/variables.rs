@@ -1,7 +1,7 @@
 //! Constants, registers, globals and captured variables.
 
 use super::Translator;
-use super::places::{BOOL, FLOAT, Home, INT};
+use super::places::{ANY_BITS, BOOL, FLOAT, Home, INT};
 use super::values::{Address, Loaded, VALUE_BYTES};
 use crate::jit::feedback::{Seen, class};
 use cranelift_codegen::ir::condcodes::IntCC;
@@ -13,9 +13,11 @@ use hhy_format::code::Op;
 
 impl Translator<'_> {
     pub(super) fn literal(&mut self, (word, data): (u64, u64)) -> Loaded {
+        let bits =
+            if word == INT { 64 - (data as i64).unsigned_abs().leading_zeros() as u8 } else { ANY_BITS };
         let data =
             if word == FLOAT { self.ir.ins().f64const(f64::from_bits(data)) } else { self.int(data as i64) };
-        self.typed(word, data)
+        Loaded { bits, ..self.typed(word, data) }
     }
 
     pub(super) fn constant(&mut self, index: usize) -> Loaded {
