@@ -1,6 +1,7 @@
 //! Each parser of data and settings. An input is a byte that chooses one, then its arguments with `\0` between.
 
-use crate::{artifact, confine, source};
+use crate::{artifact, confine, invent, source};
+use fastrand::Rng;
 use hhy_core::equality::equal;
 use hhy_core::transfer::Snapshot;
 use hhy_core::{Context, Engine, Fault, Map, Result, Value, Visibility};
@@ -53,13 +54,18 @@ pub fn seeds() -> Vec<Vec<u8>> {
         ("a.hhy".into(), b"export let a = 1\n".into()),
     ];
     let envelope = [vec![PARSERS.len() as u8], source::build(files, false).expect("it compiles")].concat();
-    texts.chain([envelope]).collect()
+    let image =
+        |seed| [vec![PARSERS.len() as u8], invent::program(&mut Rng::with_seed(seed)).encode()].concat();
+    texts.chain([envelope]).chain((0..8).map(image)).collect()
 }
 
 pub fn check(input: &[u8]) -> bool {
     let Some((&choice, rest)) = input.split_first() else { return false };
     let Some((parser, _)) = PARSERS.get(usize::from(choice) % (PARSERS.len() + 1)) else {
-        return artifact::read(&artifact::sealed(rest.into())).is_some();
+        // Nothing runs here, so this tries far more ways of being refused than the artifact target does.
+        let sealed = artifact::sealed(rest.into());
+        let code = artifact::read(&sealed).and_then(|artifact| artifact.code().ok());
+        return hhy_store::examine_code(code.unwrap_or(rest)).is_ok();
     };
     let text = String::from_utf8_lossy(rest);
     let mut texts = text.splitn(3, '\0');
