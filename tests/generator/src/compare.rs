@@ -86,7 +86,10 @@ impl Engines {
             std::thread::sleep(started.elapsed() / 16 + Duration::from_micros(200));
         }
         let text = |path| fs_err::read(path).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-        Ok(Outcome { status: child.wait()?.code(), stdout: text(stdout)?, stderr: text(stderr)? })
+        // Only a run from source has the checker at hand to give advice.
+        let stderr =
+            text(stderr)?.split_inclusive('\n').filter(|line| !line.starts_with("  help: ")).collect();
+        Ok(Outcome { status: child.wait()?.code(), stdout: text(stdout)?, stderr })
     }
 }
 
