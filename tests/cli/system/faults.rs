@@ -79,7 +79,11 @@ fn a_save_that_runs_out_of_room_leaves_the_old_file_alone() {
 fn each_signal_stops_the_save_and_its_children() {
     for signal in [Signal::INT, Signal::TERM, Signal::HUP] {
         let sandbox = with_old_file();
-        let running = Running::start(&mut sandbox.script(&[], &save_that_meets(LONG_COMMAND)));
+        let script = sandbox.script(&[], &save_that_meets(LONG_COMMAND));
+        // Under `nohup`, a hangup would stay ignored.
+        let mut heeding = sandbox.program("env");
+        heeding.arg("--default-signal").arg(script.get_program()).args(script.get_args());
+        let running = Running::start(&mut heeding);
         sandbox.wait_for("pid");
         running.signal(signal).end().exits(5).says("CancelledError");
         assert_untouched(&sandbox);
