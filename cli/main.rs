@@ -26,7 +26,7 @@ use std::ffi::OsString;
 static ALLOCATOR: hhy_host::Metered = hhy_host::Metered;
 
 fn start(program: OsString, words: Vec<OsString>) -> u8 {
-    hhy_host::keep_freed_memory();
+    hhy_host::keep_freed_memory(2 << 20);
     failure::report(match standalone::is_standalone() {
         true => standalone::run(program.into(), words),
         false => commands::dispatch(words),

@@ -5,7 +5,7 @@ use crate::{interrupt, profile};
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicIsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicIsize, AtomicUsize, Ordering::Relaxed};
 
 /// A thread reports to the shared total in steps of this size.
 const STEP: isize = 16 << 10;
@@ -14,6 +14,10 @@ const HEADROOM: isize = 1 << 20;
 /// What `UNREPORTED` stays at in a heap profile, so that every change takes the slow way.
 const ALWAYS_DUE: isize = isize::MIN / 2;
 
+/// Half of the largest threshold that the C library takes.
+const MAX_KEPT_BLOCK: usize = 16 << 20;
+
+static KEPT_BLOCK: AtomicUsize = AtomicUsize::new(0);
 static HELD: AtomicIsize = AtomicIsize::new(0);
 static PEAK: AtomicIsize = AtomicIsize::new(0);
 static LIMIT: AtomicIsize = AtomicIsize::new(isize::MAX);
@@ -28,13 +32,17 @@ thread_local! {
     static IS_EXEMPT: Cell<bool> = const { Cell::new(false) };
 }
 
-/// Has the C library keep freed memory for reuse. Else a loop that copies a large List faults each page in anew.
-pub fn keep_freed_memory() {
+/// Has the C library keep freed blocks of up to twice this size for reuse. Else a loop that builds or copies a large
+/// List faults each page in anew.
+#[cold]
+pub fn keep_freed_memory(block: usize) {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    // SAFETY: these only set thresholds.
-    unsafe {
-        libc::mallopt(libc::M_MMAP_THRESHOLD, 4 << 20);
-        libc::mallopt(libc::M_TRIM_THRESHOLD, 16 << 20);
+    if block <= MAX_KEPT_BLOCK && KEPT_BLOCK.fetch_max(block, Relaxed) < block {
+        // SAFETY: these only set thresholds.
+        unsafe {
+            libc::mallopt(libc::M_MMAP_THRESHOLD, 2 * block as i32);
+            libc::mallopt(libc::M_TRIM_THRESHOLD, 8 * block as i32);
+        }
     }
 }
 

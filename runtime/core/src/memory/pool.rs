@@ -178,12 +178,17 @@ fn checked_large(block: *mut u8, size: usize) -> *mut u8 {
 pub unsafe fn release(block: *mut u8, size: usize) {
     // SAFETY: the size says which allocator the block came from.
     unsafe {
-        if size > MAX_SMALL {
-            alloc::dealloc(block, layout(size))
-        } else {
-            POOL.with(|pool| pool.give(block, size))
-        }
+        if size > MAX_SMALL { release_large(block, size) } else { POOL.with(|pool| pool.give(block, size)) }
     }
+}
+
+#[inline(never)]
+unsafe fn release_large(block: *mut u8, size: usize) {
+    if size >= HUGE_PAGE {
+        super::keep_freed_memory(size);
+    }
+    // SAFETY: as for `release`.
+    unsafe { alloc::dealloc(block, layout(size)) }
 }
 
 /// Grows a block, keeping its content.

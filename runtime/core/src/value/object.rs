@@ -4,7 +4,7 @@ use super::{Value, tag};
 use crate::memory::pool;
 use crate::stream::Stream;
 use std::any::Any;
-use std::{ptr, slice};
+use std::slice;
 
 /// A count, followed by ordinary Rust data.
 #[repr(C)]
@@ -82,12 +82,13 @@ fn closure_size(captures: usize) -> usize {
 
 /// # Safety
 /// `data` is a closure that nothing refers to.
-pub(super) unsafe fn free_closure(data: u64) {
+#[inline(always)]
+pub(super) unsafe fn free_closure(data: u64, depth: u32) {
     let header = data as *mut ClosureHeader;
     // SAFETY: the header gives the number of live values that follow it.
     unsafe {
         let captures = (*header).captures as usize;
-        ptr::slice_from_raw_parts_mut(header.add(1).cast::<Value>(), captures).drop_in_place();
+        super::release::drop_parts(header.add(1).cast(), captures, depth);
         pool::release(header.cast(), closure_size(captures));
     }
 }

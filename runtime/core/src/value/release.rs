@@ -82,7 +82,7 @@ pub unsafe extern "C" fn free(word: u64, data: u64) {
     unsafe { free_at(word, data, 0) }
 }
 
-/// As [`free`], `depth` Lists and Maps down. Counting in an argument spares the commonest objects the thread's count.
+/// As [`free`], `depth` Lists, Maps and closures down. Counting in an argument spares the commonest objects the thread's count.
 #[inline(always)]
 unsafe fn free_at(word: u64, data: u64, depth: u32) {
     // SAFETY: the layout invariant says which kind of object each tag stands for.
@@ -93,6 +93,7 @@ unsafe fn free_at(word: u64, data: u64, depth: u32) {
             kind @ tag::LIST..=tag::FLOAT_LIST if depth < MAX_PLAIN_DEPTH => {
                 list::free(kind, data, depth + 1)
             }
+            tag::CLOSURE if depth < MAX_PLAIN_DEPTH => object::free_closure(data, depth + 1),
             _ => free_bounded(word, data),
         }
     }
@@ -126,7 +127,7 @@ unsafe fn free_bounded(word: u64, data: u64) {
         match word as u8 {
             tag::TABLE => Counted::<Table>::free(data),
             tag::RANGE => Counted::<(i64, i64)>::free(data),
-            tag::CLOSURE => object::free_closure(data),
+
             tag::CELL => Counted::<Cell>::free(data),
             tag::STREAM => Counted::<Stream>::free(data),
             tag::NATIVE | tag::NATIVE_FUNCTION => Counted::<Box<dyn Native>>::free(data),

@@ -1,6 +1,6 @@
 //! Substring search with nothing to set up, as most haystacks are one line.
 
-use hhy_core::scan::{BLOCK, Block, test_at};
+use hhy_core::scan::{self, BLOCK, Block, test_at};
 
 /// Comparing a longer needle at every candidate could take quadratic time.
 const MAX_COMPARED: usize = 32;
@@ -9,7 +9,11 @@ const SPAN: usize = 4 * BLOCK;
 /// Where `needle` first occurs in `haystack`.
 #[inline]
 pub fn find(haystack: &[u8], needle: &[u8]) -> Option<usize> {
-    if needle.is_empty() { Some(0) } else { Occurrences::new(haystack, needle).next() }
+    match *needle {
+        [] => Some(0),
+        [byte] => scan::find(haystack, 0, |block: Block| block.equal(byte)),
+        _ => Occurrences::new(haystack, needle).next(),
+    }
 }
 
 /// Where each occurrence of a non-empty needle starts, none overlapping the one before.
