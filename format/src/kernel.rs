@@ -1,12 +1,14 @@
-//! Stream Kernels: the pure numeric stages of a pipeline, as a typed stack program that runs over batches.
+//! Stream Kernels: the arithmetic of a pipeline or a `for` loop, as a typed stack program that runs over batches.
 //!
-//! A kernel stands before the ordinary loop for the same stages, and does as much of that loop's work as it can.
+//! A kernel stands before the ordinary loop for the same source, and does as much of that loop's work as it can.
 //! It stops at a batch that it cannot finish exactly, having changed nothing for it, and the loop carries on.
 
 use crate::code::{Reader, Writer};
 
 pub const MAX_STEPS: usize = 64;
 pub const MAX_LOCALS: usize = 16;
+/// A shorter source is not worth a kernel.
+pub const FEWEST_ITEMS: usize = 24;
 /// How deeply the calls that a kernel has taken in may nest. Nearer than this to the recursion limit, it is skipped.
 pub const MAX_CALL_DEPTH: usize = 3;
 
@@ -24,10 +26,10 @@ pub enum KernelOperand {
     /// A register and the next, which the ordinary loop runs over.
     Cursor,
     Register,
-    /// One of the values in the `Kernel` instruction's window.
+    /// The first of [`KernelOp::inputs`] values in the `Kernel` instruction's window.
     Input,
     Local,
-    /// A bit for each local that is still needed.
+    /// A bit for each local number that is still needed.
     Locals,
     Int,
     /// A Float's bits, with their bytes reversed so that round numbers are short.
@@ -74,13 +76,24 @@ kernel_ops! {
     /// The items from a counter up to an end.
     FromRange First Cursor [] -> [Number];
     FromIterator First Cursor [] -> [Number];
+    /// The positions that an iterator has yet to reach.
+    FromPositions First Cursor [] -> [Number];
     Int Middle Int [] -> [Number];
     Float Middle Float [] -> [Number];
     Input Middle Input [] -> [Number];
     /// The item of an input List at each position.
     Gather Middle Input [Number] -> [Number];
+    /// As `Gather`, in a List of Lists, at a row and a column.
+    Cell Middle Input [Number Number] -> [Number];
+    /// As `Gather`, in a List of Maps. The next input is the member's name.
+    Field Middle Input [Number] -> [Number];
+    /// Whether such a member equals the input after its name.
+    FieldIs Middle Input [Number] -> [Bool];
     Load Middle Local [] -> [Number];
     Store Middle Local [Number] -> [];
+    LoadBool Middle Local [] -> [Bool];
+    StoreBool Middle Local [Bool] -> [];
+    True Middle Unused [] -> [Bool];
     Add Middle Unused [Number Number] -> [Number];
     Subtract Middle Unused [Number Number] -> [Number];
     Multiply Middle Unused [Number Number] -> [Number];
@@ -105,15 +118,39 @@ kernel_ops! {
     Select Middle Unused [Bool Number Number] -> [Number];
     /// Keeps the items for which it is true. The stack must then be empty.
     Filter Middle Locals [Bool] -> [];
+    /// Makes an item of each Int from a start up to an end. The stack must hold nothing else.
+    Expand Middle Locals [Number Number] -> [Number];
+    /// Adds the numbers for which it is true to a total. As with the next five, the register changes when the batch ends.
+    Sum Middle Register [Bool Number] -> [];
+    Deduct Middle Register [Bool Number] -> [];
+    Min Middle Register [Bool Number] -> [];
+    Max Middle Register [Bool Number] -> [];
+    /// As `Min` and `Max`, but the register must already hold a number.
+    Lower Middle Register [Bool Number] -> [];
+    Raise Middle Register [Bool Number] -> [];
     /// Keeps the new Ints, given the `distinct` state. The stack must hold nothing else.
     Distinct BeforeLast Register [Number] -> [Number];
     Collect Last Register [Number] -> [];
     Count Last Register [Number] -> [];
-    Sum Last Register [Number] -> [];
-    Min Last Register [Number] -> [];
-    Max Last Register [Number] -> [];
+    End Last Unused [] -> [];
     /// Gives up at a batch in which any is true, so that the loop finds the first.
     Search Last Unused [Bool] -> [];
+}
+
+impl KernelOp {
+    /// How many neighbouring inputs it reads.
+    pub fn inputs(self) -> usize {
+        match self {
+            KernelOp::Field => 2,
+            KernelOp::FieldIs => 3,
+            op => usize::from(op.operand() == KernelOperand::Input),
+        }
+    }
+
+    /// Whether the stack must hold nothing but what it pops.
+    pub fn is_barrier(self) -> bool {
+        self.operand() == KernelOperand::Locals || self.role() != Role::Middle
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

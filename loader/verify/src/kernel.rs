@@ -1,11 +1,13 @@
 //! Verifies a Stream Kernel: its encoding, its operands, and the types on its stack.
 
 use crate::rule::{Rule, require};
-use hhy_format::kernel::{Kernel, KernelOp, KernelOperand, MAX_LOCALS, MAX_STEPS, Role};
+use hhy_format::kernel::{Kernel, KernelOp, KernelOperand, KernelType, MAX_LOCALS, MAX_STEPS, Role};
 
 /// Gives the number of inputs that it reads.
 pub fn verify(kernel: Kernel, registers: usize) -> Result<usize, Rule> {
-    let (mut stack, mut stored, mut inputs) = (Vec::new(), 0u64, 0);
+    let (mut stack, mut inputs) = (Vec::new(), 0);
+    // By type, a bit for each local that holds one.
+    let mut stored = [0u64; 2];
     let mut previous = None;
     for (index, step) in kernel.steps().enumerate() {
         let step = step.filter(|_| index < MAX_STEPS);
@@ -18,25 +20,28 @@ pub fn verify(kernel: Kernel, registers: usize) -> Result<usize, Rule> {
         };
         require(follows, Rule::KernelOrder)?;
 
+        let (pops, pushes) = step.op.effect();
         let local = 1u64.unbounded_shl(step.operand.min(64) as u32) & ((1 << MAX_LOCALS) - 1);
-        let is_known = match step.op.operand() {
-            KernelOperand::Input => step.operand < registers as u64,
-            KernelOperand::Local if step.op == KernelOp::Store => local != 0,
-            KernelOperand::Local => stored & local != 0,
-            KernelOperand::Locals => step.operand & !stored == 0,
+        let is_known = match (step.op.operand(), pops, pushes) {
+            (KernelOperand::Input, ..) => {
+                inputs = inputs.max((step.operand as usize).saturating_add(step.op.inputs()));
+                inputs <= registers
+            }
+            (KernelOperand::Local, [], &[loaded]) => stored[loaded as usize] & local != 0,
+            (KernelOperand::Local, &[popped], _) => {
+                stored = stored.map(|locals| locals & !local);
+                stored[popped as usize] |= local;
+                local != 0
+            }
+            (KernelOperand::Locals, ..) => {
+                let numbers = std::mem::take(&mut stored)[KernelType::Number as usize];
+                stored[KernelType::Number as usize] = step.operand;
+                step.operand & !numbers == 0
+            }
             _ => true,
         };
         require(is_known, Rule::KernelOperand)?;
-        match step.op.operand() {
-            KernelOperand::Input => inputs = inputs.max((step.operand as usize).saturating_add(1)),
-            KernelOperand::Local => stored |= local,
-            KernelOperand::Locals => stored = step.operand,
-            _ => {}
-        }
-
-        let (pops, pushes) = step.op.effect();
-        let is_barrier = step.op == KernelOp::Filter || step.op.role() != Role::Middle;
-        require(if is_barrier { stack == pops } else { stack.ends_with(pops) }, Rule::KernelStack)?;
+        require(if step.op.is_barrier() { stack == pops } else { stack.ends_with(pops) }, Rule::KernelStack)?;
         stack.truncate(stack.len().saturating_sub(pops.len()));
         stack.extend(pushes);
     }

@@ -2,9 +2,9 @@
 
 use crate::interpret::{self, Entry};
 use crate::jit;
+use crate::kernel::Kernel;
 use hhy_core::{RecordKind, Regex, Shape, Text, Value};
 use hhy_format::code::{Constant, DebugInfo, FrameKind, Function, Reader};
-use hhy_format::kernel::KernelStep;
 use std::cell::{Cell, OnceCell, RefCell};
 
 /// No value has this word.
@@ -19,7 +19,7 @@ pub struct Slot {
     pub position: Cell<usize>,
     /// For a Map literal's keys, unless one repeats.
     pub shape: Option<&'static Shape>,
-    pub kernel: Box<[KernelStep]>,
+    pub kernel: Option<Box<Kernel>>,
 }
 
 #[repr(C)]
@@ -44,7 +44,7 @@ pub struct Debug {
 }
 
 impl Slot {
-    fn new(constant: Constant<'static>) -> Slot {
+    fn new(constant: Constant<'static>, jit: jit::Mode) -> Slot {
         let (value, shape) = match constant {
             Constant::Int(int) => (Value::int(int), None),
             Constant::Float(float) => (Value::float(float), None),
@@ -57,25 +57,27 @@ impl Slot {
             }
         };
         let kernel = if let Constant::Kernel(kernel) = constant {
-            kernel.steps().flatten().collect()
+            Some(Box::new(Kernel::new(kernel.steps().flatten().collect(), jit)))
         } else {
-            Box::default()
+            None
         };
         Slot { value, layout: NO_LAYOUT.into(), position: 0.into(), shape, kernel }
     }
 }
 
 impl FunctionState {
-    pub fn new(index: u32, function: Function<'static>, countdown: i32, interpreter: Entry) -> FunctionState {
+    pub fn new(index: u32, function: Function<'static>, jit: jit::Mode, interpreter: Entry) -> FunctionState {
         let (record, mut constants) = (function.record, Reader(function.constants));
         FunctionState {
             entry: Cell::new(if record.refuses_calls == 0 { interpreter } else { interpret::refuse }),
-            countdown: countdown.into(),
+            countdown: jit.first_countdown().into(),
             index,
             registers: record.registers.get(),
             parameters: record.parameters.get(),
             inline_depth: record.inline_depth.into(),
-            constants: std::iter::from_fn(|| Constant::decode(&mut constants)).map(Slot::new).collect(),
+            constants: std::iter::from_fn(|| Constant::decode(&mut constants))
+                .map(|constant| Slot::new(constant, jit))
+                .collect(),
             function,
             tier: None.into(),
             debug: OnceCell::new(),

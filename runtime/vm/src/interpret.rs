@@ -32,6 +32,8 @@ pub enum Status {
     Paused,
     /// Native code stopped there because what it assumed did not hold.
     Left,
+    /// Native code stopped after an inlined call that the interpreter had to finish.
+    Outdated,
 }
 
 /// Runs a function whose arguments are in place, until it ends or needs [`supervise`]. The last argument is null,
@@ -122,7 +124,7 @@ pub unsafe fn supervise(
                 Status::Raised if !this.catch() => return Status::Failed,
                 _ if is_near_limit => Advice::Watch,
                 Status::Hot => jit::at_hot_point(&this),
-                Status::Left => jit::after_leaving(&this, entered),
+                Status::Left | Status::Outdated => jit::after_leaving(&this, entered, status == Status::Left),
                 Status::Raised => jit::after_catching(&this),
                 Status::Unready | Status::Paused => Advice::Interpret,
             };

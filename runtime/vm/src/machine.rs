@@ -123,8 +123,8 @@ impl Machine {
 
     #[cold]
     fn prepare(&self, index: usize) -> &FunctionState {
-        let (function, countdown) = (self.program.function(index), self.jit.first_countdown());
-        let new = || Box::new(FunctionState::new(index as u32, function, countdown, self.interpreter));
+        let function = self.program.function(index);
+        let new = || Box::new(FunctionState::new(index as u32, function, self.jit, self.interpreter));
         let state = Box::leak(hhy_core::profile::unseen(new));
         self.states[index].set(state);
         state

@@ -9,8 +9,8 @@ use hhy_format::kernel::{Kernel, KernelOp, KernelOperand, KernelStep, KernelType
 
 /// An encoded constant. `register` chooses the one that a step names.
 pub fn kernel(inputs: usize, rng: &mut Rng, register: impl Fn(KernelOp, &mut Rng) -> usize) -> Vec<u8> {
-    let (mut bytes, mut stack, mut stored) = (Vec::new(), Vec::new(), 0u64);
-    let (mut previous, shortest) = (None, rng.usize(..16));
+    let (mut bytes, mut stack, mut locals) = (Vec::new(), Vec::new(), [None; 3]);
+    let (mut previous, shortest) = (None, rng.usize(..24));
     while previous != Some(Role::Last) {
         let op = pick(rng, KernelOp::ALL);
         let (pops, pushes) = op.effect();
@@ -18,26 +18,25 @@ pub fn kernel(inputs: usize, rng: &mut Rng, register: impl Fn(KernelOp, &mut Rng
         let may_follow = match (previous, op.role()) {
             (None, role) => role == Role::First,
             (Some(Role::BeforeLast), _) => matches!(op, KernelOp::Collect | KernelOp::Count),
-            // With a Bool only on top, the stack can always be brought to an end.
-            (_, Role::Middle) => {
-                let buries_a_bool = stack.last() == Some(&KernelType::Bool) && pops.is_empty();
-                let is_stranded = pushes == [KernelType::Bool] && stack.len() > pops.len();
-                !(buries_a_bool || is_stranded || pops.is_empty() && stack.len() > 2)
-            }
+            (_, Role::Middle) => !pops.is_empty() || stack.len() < 3,
             (_, role) => role != Role::First && is_due,
         };
-        let is_barrier = op == KernelOp::Filter || op.role() != Role::Middle;
-        let local = rng.u64(..2);
+        let local = rng.usize(..locals.len());
         let operand = match op.operand() {
-            _ if !(may_follow && if is_barrier { stack == pops } else { stack.ends_with(pops) }) => continue,
+            _ if !(may_follow && if op.is_barrier() { stack == pops } else { stack.ends_with(pops) }) => {
+                continue;
+            }
             KernelOperand::Unused => 0,
             KernelOperand::Cursor | KernelOperand::Register => register(op, rng) as u64,
-            KernelOperand::Input if inputs > 0 => rng.usize(..inputs) as u64,
-            KernelOperand::Local if op == KernelOp::Store || stored >> local & 1 != 0 => {
-                stored |= 1 << local;
-                local
+            KernelOperand::Input if inputs >= op.inputs() => rng.usize(..=inputs - op.inputs()) as u64,
+            KernelOperand::Local if pushes.is_empty() || locals[local] == pushes.first() => {
+                locals[local] = pops.first().or(pushes.first());
+                local as u64
             }
-            KernelOperand::Locals => stored,
+            KernelOperand::Locals => {
+                locals = locals.map(|held| held.filter(|&&held| held == KernelType::Number));
+                locals.iter().rev().fold(0, |kept, held| kept << 1 | u64::from(held.is_some()))
+            }
             KernelOperand::Int => pick(rng, INTS) as u64,
             KernelOperand::Float => KernelStep::float(pick(rng, FLOATS)).operand,
             KernelOperand::Input | KernelOperand::Local => continue,

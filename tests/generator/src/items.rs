@@ -1,7 +1,7 @@
 //! Statements, functions and files.
 
-use crate::grammar::{scenarios, statements};
-use crate::program::ENTRY;
+use crate::grammar::{scenarios, statements, totals};
+use crate::program::{ENTRY, Size};
 use crate::state::{FUNCTION_REPEATS, Function, Generator, Scope, Type};
 
 const TYPES: &[Type] = {
@@ -12,9 +12,9 @@ const TYPES: &[Type] = {
 const HOT: usize = 30;
 
 impl Generator {
-    pub fn files(mut self) -> Vec<(String, String)> {
+    pub fn files(mut self, size: Size) -> Vec<(String, String)> {
         let (mut files, mut imports, mut imported) = (Vec::new(), String::new(), Vec::new());
-        for _ in 0..self.pick(&[0, 0, 0, 1, 1, 2]) {
+        for _ in 0..if size == Size::Long { self.pick(&[0, 0, 0, 1, 1, 2]) } else { 0 } {
             let module = self.fresh_name("lib");
             files.push((format!("{module}.hhy"), self.module()));
             let mut functions = std::mem::replace(&mut self.scope, Scope::of_file()).functions;
@@ -29,7 +29,7 @@ impl Generator {
         }
         self.scope.functions = imported;
         let mut main = imports + statements::PRELUDE + &self.variables(7, "");
-        for _ in 0..self.rng.usize(6..16) {
+        for _ in 0..self.rng.usize(if size == Size::Long { 6..16 } else { 1..4 }) {
             main += &self.top_level_item();
         }
         main += &self.dump(usize::MAX);
@@ -109,7 +109,20 @@ impl Generator {
         self.one_of(scenarios::DECLARING, "print(0)") + "\n"
     }
 
+    fn totalling_scenario(&mut self) -> String {
+        let work = if self.percent(30) {
+            self.pick(totals::PIPELINES).into()
+        } else {
+            let body: Vec<_> = (0..self.rng.u8(1..4)).map(|_| self.pick(totals::STATEMENTS)).collect();
+            format!("{}{}\n}}\nprint($n)", self.pick(totals::HEADS), body.join("\n"))
+        };
+        self.expand(&[totals::SETUP, &work, totals::REPORT].concat())
+    }
+
     fn scenario(&mut self) -> String {
+        if self.percent(25) {
+            return self.totalling_scenario();
+        }
         self.one_of(scenarios::SELF_CONTAINED, "print(0)") + "\n"
     }
 

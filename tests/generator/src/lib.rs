@@ -13,5 +13,5 @@ mod shrink;
 mod state;
 
 pub use compare::{Engines, Environment, Outcome, Verdict};
-pub use program::Program;
+pub use program::{Program, Size};
 pub use shrink::shrink;

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
 use clap::{ArgAction, ArgMatches, Command, arg, value_parser};
-use hhy_generator::{Engines, Environment, Program, Verdict, shrink};
+use hhy_generator::{Engines, Environment, Program, Size, Verdict, shrink};
 
 const PROGRESS_EVERY: u64 = 5000;
 
@@ -24,6 +24,7 @@ fn command() -> Command {
             arg!(--save <FOLDER> "Write each failing program to FOLDER/SEED")
                 .value_parser(value_parser!(PathBuf)),
             arg!(--shrink "Cut each failing program down, and print it"),
+            arg!(--short "Make programs of one file and a few items"),
             arg!(--show "Print the programs, and run nothing"),
             arg!(--jobs <N> "Programs at once")
                 .value_parser(value_parser!(u16).range(1..))
@@ -62,6 +63,10 @@ fn option<T: Clone + Send + Sync + 'static>(options: &ArgMatches, name: &str) ->
     options.get_one::<T>(name).expect("it is required, or has a default").clone()
 }
 
+fn size(options: &ArgMatches) -> Size {
+    if options.get_flag("short") { Size::Short } else { Size::Long }
+}
+
 impl Campaign {
     fn work(&self) -> io::Result<()> {
         while self.failed.load(Relaxed) < option(&self.options, "failures") {
@@ -73,7 +78,7 @@ impl Campaign {
             if index > 0 && index.is_multiple_of(PROGRESS_EVERY) {
                 eprintln!("at seed {seed}");
             }
-            let program = Program::generate(seed);
+            let program = Program::of_size(seed, size(&self.options));
             match self.engines.compare(&program)? {
                 Verdict::Agree(outcome) => {
                     self.agreed.fetch_add(1, Relaxed);
@@ -109,7 +114,7 @@ fn main() -> io::Result<ExitCode> {
     let options = command().get_matches();
     let seeds: Range<u64> = option(&options, "SEEDS");
     if options.get_flag("show") {
-        seeds.for_each(|seed| print!("{}", Program::generate(seed)));
+        seeds.for_each(|seed| print!("{}", Program::of_size(seed, size(&options))));
         return Ok(ExitCode::SUCCESS);
     }
     let engines = Engines {

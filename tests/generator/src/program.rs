@@ -14,12 +14,27 @@ pub struct Program {
     pub files: Vec<(String, Vec<String>)>,
 }
 
+/// Short programs suit the modes that compile everything, which take time in proportion to the code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Size {
+    Short,
+    Long,
+}
+
 impl Program {
     pub fn generate(seed: u64) -> Program {
+        Program::of_size(seed, Size::Long)
+    }
+
+    pub fn of_size(seed: u64, size: Size) -> Program {
         let lines =
             |text: String| text.lines().map(str::trim).filter(|l| !l.is_empty()).map(String::from).collect();
         Program {
-            files: Generator::new(seed).files().into_iter().map(|(name, text)| (name, lines(text))).collect(),
+            files: Generator::new(seed)
+                .files(size)
+                .into_iter()
+                .map(|(name, text)| (name, lines(text)))
+                .collect(),
         }
     }
 

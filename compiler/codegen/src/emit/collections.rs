@@ -178,7 +178,7 @@ impl<'a> Emitter<'a> {
         self.field_of(owner, name)
     }
 
-    fn field_of(&self, owner: Place<'a>, name: &str) -> Option<Place<'a>> {
+    pub(super) fn field_of(&self, owner: Place<'a>, name: &str) -> Option<Place<'a>> {
         let Place::Value(Val::Fields(start, end)) = owner else { return None };
         let field = self.fields[start as usize..end as usize].iter().find(|field| field.0 == name);
         Some(Place::Value(field.map_or(Val::NULL, |field| field.1)))

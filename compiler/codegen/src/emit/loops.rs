@@ -1,12 +1,15 @@
 //! `while`, `for`, and the loop over a source that fused pipelines share with `for`.
 
+use super::kernels::Consumer;
+use super::pipelines::Opened;
 use super::values::Operand;
 use super::{Emitter, Val, Want};
 use crate::assemble::{Label, Reg, Scratch};
 use crate::resolve::Binding;
-use hhy_format::code::{Instr, IterMode, Op, Site, bit};
+use hhy_format::code::{Fusion, Instr, IterMode, Op, Site, bit};
+use hhy_format::kernel::FEWEST_ITEMS;
 use hhy_format::{Builtin, Construct, Mistake};
-use hhy_syntax::ast::{Node, NodeId};
+use hhy_syntax::ast::{Node, NodeId, UnaryOp};
 
 #[derive(Clone, Copy)]
 pub struct Loop {
@@ -79,12 +82,18 @@ impl<'a> Emitter<'a> {
                 this.bind(variable, item);
                 this.pass(this_loop, body);
             };
+            let consumer = Consumer::For { variable, body };
+            let may_have_kernel = this_loop.result.is_none() && !this.is_short(iterable);
             if let Binding::OpenPipeline(index) = this.body.facts.binding(iterable) {
                 let pipeline = this.open_pipeline(&this.body.facts.pipelines[index as usize]);
-                this.note(node, hhy_format::code::Fusion::Loop, pipeline.len());
+                let has_kernel = may_have_kernel && this.kernel(&pipeline, consumer, site);
+                this.note(node, if has_kernel { Fusion::Kernel } else { Fusion::Loop }, pipeline.len());
                 this.drive(&pipeline, site, &mut pass);
             } else {
                 let cursor = this.cursor(iterable, IterMode::For, site);
+                if may_have_kernel {
+                    this.kernel(&Opened { cursor, stages: Vec::new(), argument: None }, consumer, site);
+                }
                 this.iterate(cursor, false, site, &mut pass);
             }
         });
@@ -101,18 +110,38 @@ impl<'a> Emitter<'a> {
         }
     }
 
+    /// The bounds of a Range that is written out, and the call if that is of `range`.
+    pub(super) fn written_range(&self, node: NodeId) -> Option<([NodeId; 2], Option<Site>)> {
+        match (self.body.ast.node(node), self.builtin_call(node)) {
+            (Node::Range(start, end), _) => Some(([start, end], None)),
+            (_, Some((Builtin::Range, bounds, call))) => match bounds[..] {
+                [Operand::Node(start), Operand::Node(end)] => Some(([start, end], Some(call))),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
+    /// Whether a source is plainly too short for a kernel to be run.
+    fn is_short(&self, iterable: NodeId) -> bool {
+        let ast = self.body.ast;
+        let literal = |bound| match ast.node(bound) {
+            Node::Int(int) => Some(int),
+            Node::Unary(UnaryOp::Negate, size) if let Node::Int(int) = ast.node(size) => int.checked_neg(),
+            _ => None,
+        };
+        let bounds = self.written_range(iterable).map(|(bounds, _)| bounds.map(literal));
+        matches!(bounds, Some([Some(start), Some(end)]) if end.saturating_sub(start) < FEWEST_ITEMS as i64)
+    }
+
     /// Evaluates what a loop runs over. A Range that is written out is never made.
     pub(super) fn cursor(&mut self, iterable: NodeId, mode: IterMode, site: Site) -> Cursor {
-        let (bounds, call) = match (self.body.ast.node(iterable), self.builtin_call(iterable)) {
-            (Node::Range(start, end), _) => ([start, end].map(Operand::Node), None),
-            (_, Some((Builtin::Range, bounds, call))) => ([bounds[0], bounds[1]], Some(call)),
-            _ => {
-                let source = self.push(Operand::Node(iterable));
-                return self.start_iterator(source, mode, site);
-            }
+        let Some((bounds, call)) = self.written_range(iterable) else {
+            let source = self.push(Operand::Node(iterable));
+            return self.start_iterator(source, mode, site);
         };
         call.into_iter().for_each(|call| self.mark_call(Builtin::Range, call));
-        let [counter, end] = bounds.map(|bound| self.push(bound));
+        let [counter, end] = bounds.map(|bound| self.push(Operand::Node(bound)));
         match call {
             Some(call) => [counter, end]
                 .into_iter()

@@ -223,7 +223,7 @@ impl<'a> Emitter<'a> {
     }
 
     /// The last item of a stage's closure, if that is the only way out of it.
-    fn sole_result(&self, stage: Stage) -> Option<(NodeId, NodeId, NodeId)> {
+    pub(super) fn sole_result(&self, stage: Stage) -> Option<(NodeId, NodeId, NodeId)> {
         let (parameter, block, returns, _) = self.fused_closure(stage)?;
         self.body.ast.items(block).last().filter(|_| !returns).map(|&last| (parameter, block, last))
     }

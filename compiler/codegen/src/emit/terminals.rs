@@ -1,5 +1,6 @@
 //! The terminals of fused pipelines.
 
+use super::kernels::Consumer;
 use super::values::Operand;
 use super::{Emitter, Val, Want};
 use crate::assemble::Reg;
@@ -33,8 +34,11 @@ impl<'a> Emitter<'a> {
                 .argument
                 .filter(|start| matches!(start, Val::Fields(..)))
                 .unwrap_or(Val::Variable(result));
-            let fusion =
-                if this.kernel(&opened, terminal, result, at) { Fusion::Kernel } else { Fusion::Loop };
+            let fusion = if this.kernel(&opened, Consumer::Terminal(terminal, total), at) {
+                Fusion::Kernel
+            } else {
+                Fusion::Loop
+            };
             this.note(terminal.node, fusion, opened.len());
             this.drive(&opened, at, &mut |this, item| {
                 let (mark, goes_on) = (this.top, this.code.label());

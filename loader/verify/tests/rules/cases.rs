@@ -64,9 +64,9 @@ impl Sketch {
         steps.iter().for_each(|&(op, operand)| KernelStep { op, operand }.encode(&mut self.kernel));
     }
 
-    /// A kernel with these steps between a source and a sum.
+    /// A kernel with these steps between a source and a count.
     fn stages(&mut self, steps: &[(KernelOp, u64)]) {
-        self.steps(&[&[(KernelOp::FromRange, 0)], steps, &[(KernelOp::Sum, 2)]].concat());
+        self.steps(&[&[(KernelOp::FromRange, 0)], steps, &[(KernelOp::Count, 2)]].concat());
     }
 
     fn handler(&mut self, [start, end, target, register]: [u16; 4]) {
@@ -189,15 +189,15 @@ const OF_A_FUNCTION: &[(Rule, Change)] = {
         (Rule::Handler, |it, past| it.handler([0, 1, 0, REGISTERS - 1 + past])),
         (Rule::KernelEncoding, |it, past| it.stages(&vec![(Abs, 0); MAX_STEPS - 2 + usize::from(past)])),
         (Rule::KernelEncoding, |it, past| it.kernel.extend(vec![KernelOp::ALL.len() as u8; past.into()])),
-        (Rule::KernelOrder, |it, past| it.steps(&[(either(past, FromRange, Int), 0), (Sum, 2)])),
-        (Rule::KernelOrder, |it, past| it.steps(&[(FromRange, 0), (either(past, Sum, Store), 2)])),
+        (Rule::KernelOrder, |it, past| it.steps(&[(either(past, FromRange, Int), 0), (Count, 2)])),
+        (Rule::KernelOrder, |it, past| it.steps(&[(FromRange, 0), (either(past, Count, Store), 2)])),
         (Rule::KernelOrder, |it, past| it.stages(&[(Store, 0), (either(past, Int, FromRange), 0)])),
         (Rule::KernelOrder, |it, past| it.stages(&[(either(past, Store, Count), 0), (Int, 0)])),
         (Rule::KernelOrder, |it, past| {
-            it.steps(&[(FromRange, 0), (Distinct, 3), (either(past, Count, Sum), 2)])
+            it.steps(&[(FromRange, 0), (either(past, Gather, Distinct), 0), (Abs, 0), (Count, 2)])
         }),
-        (Rule::KernelOperand, |it, past| it.steps(&[(FromRange, (REGISTERS - 2 + past).into()), (Sum, 0)])),
-        (Rule::KernelOperand, |it, past| it.steps(&[(FromRange, 0), (Sum, (REGISTERS - 1 + past).into())])),
+        (Rule::KernelOperand, |it, past| it.steps(&[(FromRange, (REGISTERS - 2 + past).into()), (Count, 0)])),
+        (Rule::KernelOperand, |it, past| it.steps(&[(FromRange, 0), (Count, (REGISTERS - 1 + past).into())])),
         (Rule::KernelOperand, |it, past| it.stages(&[(Gather, (REGISTERS - 1 + past).into())])),
         (Rule::KernelOperand, |it, past| {
             it.stages(&[(Store, MAX_LOCALS as u64 - 1 + u64::from(past)), (Int, 0)])
@@ -206,6 +206,23 @@ const OF_A_FUNCTION: &[(Rule, Change)] = {
         (Rule::KernelOperand, |it, past| it.stages(&[(Int, 0), (Less, 0), (Filter, past.into()), (Int, 0)])),
         (Rule::KernelOperand, |it, past| {
             it.stages(&[(Store, 0), (Int, 0), (Int, 0), (Less, 0), (Filter, (1 - past).into()), (Load, 0)]);
+        }),
+        (Rule::KernelOperand, |it, past| it.stages(&[(Field, (REGISTERS - 2 + past).into())])),
+        (Rule::KernelOperand, |it, past| {
+            it.stages(&[(Store, 0), (True, 0), (StoreBool, (1 - past).into()), (Load, 0)])
+        }),
+        (Rule::KernelOperand, |it, past| {
+            it.stages(&[
+                (Store, 0),
+                (True, 0),
+                (StoreBool, 1),
+                (True, 0),
+                (Filter, (1 + past).into()),
+                (Int, 0),
+            ]);
+        }),
+        (Rule::KernelStack, |it, past| {
+            it.stages(&[(Int, 0), (Int, 0), (either(past, Add, Expand), 0), (Add, 0)])
         }),
         (Rule::KernelStack, |it, past| it.stages(&[(either(past, Abs, Add), 0)])),
         (Rule::KernelStack, |it, past| it.stages(&[(Int, 0), (either(past, Add, Less), 0)])),

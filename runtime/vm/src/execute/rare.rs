@@ -2,6 +2,7 @@
 
 use super::{Activation, pipelines};
 use crate::function::FunctionState;
+
 use crate::machine::{Frame, Machine};
 use hhy_core::fault::{Reason, result_record};
 use hhy_core::stream::require_bounded;
@@ -111,15 +112,15 @@ pub unsafe fn execute(
                 return require(op, builtin, this.get(a)).map_err(|fault| fault.within(builtin.name()));
             }
             Op::Kernel => {
-                let inputs: SmallVec<[Value; 8]> = this.window(a, b).iter_mut().map(Value::take).collect();
-                if frame.wrapping_add(state.inline_depth + MAX_CALL_DEPTH) <= machine.frame_limit.get() {
-                    crate::kernel::run(
-                        &this.slot(c).kernel,
-                        this.window(0, state.registers),
-                        &inputs,
-                        machine.jit.fewest_kernel_items(&this.slot(c).kernel),
-                    );
+                let kernel = this.slot(c).kernel.as_ref().ok_or_else(malformed)?;
+                if kernel.is_worth_running(this.window(0, state.registers))
+                    && frame.wrapping_add(state.inline_depth + MAX_CALL_DEPTH) <= machine.frame_limit.get()
+                {
+                    let inputs: SmallVec<[Value; 8]> =
+                        this.window(a, b).iter_mut().map(Value::take).collect();
+                    kernel.run(this.window(0, state.registers), &inputs);
                 }
+                (a..a + b).for_each(|input| this.set(input, Value::NULL));
                 Value::NULL
             }
             Op::MakeCollector => match Collector::ALL[c] {

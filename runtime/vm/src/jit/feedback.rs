@@ -52,6 +52,7 @@ pub struct Seen {
     /// The first few layouts of Maps and records, then zeros.
     layouts: [u64; MAX_LAYOUTS],
     has_more_layouts: bool,
+    has_non_function: bool,
     pub classes: u8,
     pub was_unique: bool,
     pub was_shared: bool,
@@ -79,6 +80,7 @@ impl Seen {
         function: Sole::Unseen,
         layouts: [0; MAX_LAYOUTS],
         has_more_layouts: false,
+        has_non_function: false,
         classes: 0,
         was_unique: true,
         was_shared: false,
@@ -97,6 +99,7 @@ impl Seen {
             function: value.function_index().map_or(Sole::Several, |index| Sole::Only(index.into())),
             layouts: std::array::from_fn(|at| if at == 0 && is_shaped { word } else { 0 }),
             has_more_layouts: !is_shaped,
+            has_non_function: value.function_index().is_none(),
             classes: class_of(word) | not_ascii,
             was_unique: value.is_unique(),
             was_shared: value.holders() > 1,
@@ -118,6 +121,7 @@ impl Seen {
         Seen {
             layouts: self.layouts,
             has_more_layouts: self.has_more_layouts | other.has_more_layouts,
+            has_non_function: self.has_non_function | other.has_non_function,
             word: self.word.join(other.word),
             function: self.function.join(other.function),
             classes: self.classes | other.classes,
@@ -135,6 +139,11 @@ impl Seen {
     /// The first word of each value, if all were Maps or records of a few layouts.
     pub fn layouts(&self) -> Vec<u64> {
         self.layouts.into_iter().take_while(|&layout| layout != 0 && !self.has_more_layouts).collect()
+    }
+
+    /// Whether all the values were compiled functions.
+    pub fn is_always_function(&self) -> bool {
+        self.classes != 0 && !self.has_non_function
     }
 
     pub fn function(&self) -> Option<usize> {

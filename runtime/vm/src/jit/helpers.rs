@@ -5,9 +5,11 @@ use crate::function::FunctionState;
 use crate::interpret::{Status, supervise};
 use crate::machine::{Frame, Machine};
 use hhy_core::memory::pool;
+use hhy_core::value::tag;
 use hhy_core::{List, Map, Value, Visibility};
 use hhy_format::code::{Instr, Op};
 use std::cell::Cell;
+use std::mem::ManuallyDrop;
 
 /// What a step helper returns.
 pub const FELL_THROUGH: u8 = 0;
@@ -77,6 +79,32 @@ pub unsafe extern "C" fn push(list: &mut List, word: u64, data: u64) {
 pub unsafe extern "C" fn set_item(list: &mut List, word: u64, data: u64, position: usize) {
     // SAFETY: as in `push`.
     list.set(position, unsafe { Value::from_words(word, data) });
+}
+
+/// Takes over the content, and gives the cell's address.
+pub unsafe extern "C" fn make_cell(word: u64, data: u64) -> u64 {
+    // SAFETY: as in `push`.
+    Value::cell(unsafe { Value::from_words(word, data) }).into_words().1
+}
+
+/// Where a Map holds its value for a String, or where a null is.
+pub unsafe extern "C" fn entry(map_word: u64, map_data: u64, key_word: u64, key_data: u64) -> *const Value {
+    static NULL: [u64; 2] = [tag::NULL as u64, 0];
+    // SAFETY: the words are two live values, and these copies are not dropped.
+    let [map, key] = [(map_word, map_data), (key_word, key_data)]
+        .map(|(word, data)| ManuallyDrop::new(unsafe { Value::from_words(word, data) }));
+    let found = map.as_fields().zip(key.as_text()).and_then(|(map, key)| map.get(key));
+    found.map_or(NULL.as_ptr().cast(), std::ptr::from_ref)
+}
+
+/// Takes over the item. The key is a String.
+pub unsafe extern "C" fn put(map: &mut Map, key_word: u64, key_data: u64, word: u64, data: u64) {
+    // SAFETY: as in `entry` and `push`.
+    let (key, item) =
+        unsafe { (ManuallyDrop::new(Value::from_words(key_word, key_data)), Value::from_words(word, data)) };
+    if let Some(key) = key.as_text() {
+        map.put(key, item);
+    }
 }
 
 pub extern "C" fn unshare(map: &mut Map) {

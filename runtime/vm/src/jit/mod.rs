@@ -17,7 +17,7 @@ use feedback::Feedback;
 use hashbrown::HashMap;
 use hhy_core::Value;
 use hhy_format::code::Registers;
-use hhy_format::kernel::{KernelOp, KernelStep};
+
 use request::Request;
 use std::sync::Arc;
 
@@ -43,6 +43,8 @@ struct Thresholds {
 }
 
 const MAX_COMPILATIONS: u32 = 24;
+/// Code that is still being left after this many takes in no callee, whose guards may be the cause.
+const MAX_INLINING_COMPILATIONS: u32 = 6;
 const MIN_OUTER_HEAT: u32 = 4;
 /// Calls and iterations between looks at a compilation that is under way.
 const POLL_INTERVAL: i32 = 200;
@@ -66,17 +68,6 @@ impl Mode {
             Mode::Chaos => (0, 3, 1),
         };
         Thresholds { before_watching, watched, exits }
-    }
-
-    /// A shorter source is left to the loop.
-    pub fn fewest_kernel_items(self, kernel: &[KernelStep]) -> usize {
-        match self {
-            // A search usually ends long before its source does.
-            Mode::On if kernel.last().is_some_and(|last| last.op == KernelOp::Search) => 1 << 16,
-            Mode::Off => 24,
-            Mode::On => 1024,
-            Mode::Eager | Mode::Chaos => 4,
-        }
     }
 
     pub fn first_countdown(self) -> i32 {
@@ -136,9 +127,10 @@ impl Tier {
         let point = self.points.entry(start).or_default();
         (point.heat, point.compilations) = (0, point.compilations + 1);
         self.compilations += 1;
+        let inlines = point.compilations <= MAX_INLINING_COMPILATIONS;
         let knew_all = point.version.replace(self.feedback.version) == Some(self.feedback.version);
         self.feedback.review(knew_all && this.machine.jit != Mode::Chaos);
-        let request = Arc::new(Request::new(this, start, self.feedback.clone()));
+        let request = Arc::new(Request::new(this, start, self.feedback.clone(), inlines));
         worker::submit(&request, this.machine.jit != Mode::On);
         self.pending = Some(request);
     }
@@ -157,9 +149,9 @@ impl Tier {
         self.mappings.push(mapping);
         // The new code may cover the other hot points.
         self.points.values_mut().filter(|point| point.code.is_none()).for_each(|point| point.heat = 0);
-        let point = self.points.entry(request.start).or_default();
+        let point = self.points.entry(request.root.start).or_default();
         (point.heat, point.code) = (0, Some((entry, dead)));
-        if request.start == 0 {
+        if request.root.start == 0 {
             this.state.entry.set(entry);
         }
     }
@@ -204,11 +196,12 @@ pub unsafe fn at_hot_point(this: &Activation) -> Advice {
     })
 }
 
-/// Native code that was `entered` at that instruction has met something that it was not compiled for.
+/// Native code that was `entered` at that instruction has met something that it was not compiled for, either
+/// `is_at_guard` here or in an inlined call that has just ended.
 ///
 /// # Safety
 /// The frame invariant.
-pub unsafe fn after_leaving(this: &Activation, entered: u32) -> Advice {
+pub unsafe fn after_leaving(this: &Activation, entered: u32, is_at_guard: bool) -> Advice {
     let here = this.index() as u32;
     helpers::rearm_chaos();
     with_tier(this, |tier| {
@@ -216,6 +209,7 @@ pub unsafe fn after_leaving(this: &Activation, entered: u32) -> Advice {
         // Code that knew less may be left for reasons that newer code has dealt with.
         if tier.points.get(&entered).is_some_and(|point| point.version == Some(tier.feedback.version))
             && tier.pending.is_none()
+            && is_at_guard
         {
             tier.feedback.note_exit(here);
         }

@@ -1,30 +1,44 @@
 //! One batch's way through a kernel's steps.
 
-use super::columns::{Column, EXACT, Lanes, Operand, Source, int_bound};
-use super::{ends, wide};
+use super::arithmetic::compute;
+use super::columns::{BATCH, Column, EXACT, Lanes, Operand, Source, reduce, to_ints};
+use super::totals::Totals;
+use super::{ends, lists, wide};
 use hhy_core::Value;
-use hhy_format::kernel::{KernelOp, KernelStep, MAX_LOCALS, MAX_STEPS, Role};
+use hhy_format::kernel::{KernelOp, KernelOperand, KernelStep, MAX_LOCALS, MAX_STEPS, Role};
+
+/// How many items `Expand` writes at once.
+const STRIDE: usize = 16;
+
+/// What a thread's kernels work in.
+pub struct Scratch {
+    /// A step needs at most one more.
+    pub columns: Vec<Column>,
+    pub ints: [i64; BATCH],
+}
 
 pub struct Batch<'a> {
     columns: &'a mut [Column],
+    ints: &'a mut [i64; BATCH],
     stack: [Operand; MAX_STEPS],
     locals: [Operand; MAX_LOCALS],
-}
-
-#[inline(always)]
-fn flag(holds: bool) -> f64 {
-    if holds { 1.0 } else { 0.0 }
+    totals: Totals,
+    /// The most items that `Expand` was asked for in the last batch. More than fit give the batch up.
+    pub widest: usize,
+    /// Some step has taken its items one at a time.
+    pub is_serial: bool,
 }
 
 impl<'a> Batch<'a> {
     #[inline(always)]
-    pub fn new(columns: &'a mut [Column]) -> Self {
-        Batch { columns, stack: [Operand::ZERO; MAX_STEPS], locals: [Operand::ZERO; MAX_LOCALS] }
+    pub fn new(Scratch { columns, ints }: &'a mut Scratch) -> Self {
+        let (stack, locals) = ([Operand::ZERO; MAX_STEPS], [Operand::ZERO; MAX_LOCALS]);
+        Batch { columns, ints, stack, locals, totals: Totals::default(), widest: 0, is_serial: false }
     }
 
     /// `None` if the batch is given up, in which case no register has changed.
     #[inline(always)]
-    pub fn run<const HAS_AVX512: bool>(
+    pub fn run<const WIDTH: usize>(
         &mut self,
         steps: &[KernelStep],
         registers: &mut [Value],
@@ -32,148 +46,148 @@ impl<'a> Batch<'a> {
         position: i64,
         mut len: usize,
     ) -> Option<()> {
-        let mut depth = 0;
+        // The columns that locals have, and may still have.
+        let (mut depth, mut stored) = (0, 0);
+        self.totals.discard();
+        self.widest = 0;
         for (index, &step) in steps.iter().enumerate() {
-            let (earlier, later) = self.columns.split_at_mut(index);
-            let (mut lanes, at) = (Lanes { earlier, out: &mut later[0].0[..len] }, step.operand as usize);
+            if len == 0 {
+                break;
+            }
+            // Reusing columns keeps them all in the nearest cache.
+            let own =
+                self.stack[..depth].iter().fold(stored, |used, it| used | it.source.bit()).trailing_ones()
+                    as usize;
+            let (mut lanes, at) = (Lanes::new(self.columns, own, len), step.operand as usize);
             depth -= step.op.effect().0.len();
             let operands = &self.stack[depth..];
             self.stack[depth] = match step.op {
-                KernelOp::FromRange | KernelOp::FromIterator => {
-                    ends::items(step, registers, position, &mut lanes)?
-                }
+                op if op.role() == Role::First => ends::items(step, registers, position, &mut lanes)?,
                 KernelOp::Int => Operand::of_int(step.operand as i64)?,
                 KernelOp::Float => Operand::of_float(step.as_float()),
+                KernelOp::True => Operand::of_float(1.0),
                 KernelOp::Input => match inputs[at].as_int() {
                     Some(int) => Operand::of_int(int)?,
                     None => Operand::of_float(inputs[at].as_float()?),
                 },
-                KernelOp::Gather => ends::gather(&inputs[at], operands[0], &mut lanes)?,
-                KernelOp::Load => self.locals[at],
-                KernelOp::Store => {
-                    self.locals[at] = operands[0];
+                KernelOp::Gather => lists::gather(&inputs[at], operands[0], &mut lanes)?,
+                KernelOp::Cell => lists::cell(&inputs[at], operands[0], operands[1], &mut lanes)?,
+                KernelOp::Field => lists::field(&inputs[at..], operands[0], &mut lanes)?,
+                KernelOp::FieldIs => lists::field_is(&inputs[at..], operands[0], &mut lanes)?,
+                KernelOp::Load | KernelOp::LoadBool => self.locals[at],
+                KernelOp::Store | KernelOp::StoreBool => {
+                    (self.locals[at], stored) = (operands[0], stored | operands[0].source.bit());
                     continue;
                 }
                 KernelOp::Filter => {
                     let flags = operands[0].source;
-                    len = self.filter::<HAS_AVX512>(flags, step.operand, len);
-                    if len == 0 {
-                        break;
-                    }
+                    stored = self.rearranged(step.operand);
+                    len = self.filter::<WIDTH>(flags, stored, len);
                     continue;
                 }
+                KernelOp::Expand => {
+                    let bounds = [operands[0], operands[1]];
+                    stored = self.rearranged(step.operand);
+                    let (counter, total) = self.expand(own, bounds, stored, len)?;
+                    (len, self.is_serial) = (total, true);
+                    self.stack[depth] = counter;
+                    depth += 1;
+                    continue;
+                }
+                op if op.role() == Role::Middle && op.operand() == KernelOperand::Register => {
+                    self.totals.fold::<WIDTH>(step, registers, [operands[0], operands[1]], &mut lanes)?;
+                    self.is_serial |= lanes.is_serial;
+                    continue;
+                }
+                KernelOp::End => break,
                 op if op.role() == Role::Middle => compute(op, operands, &mut lanes)?,
-                _ => return ends::finish(&steps[index..], registers, operands[0], &mut lanes),
+                _ => {
+                    ends::finish(&steps[index..], registers, operands[0], &mut lanes, self.ints)?;
+                    break;
+                }
             };
+            self.is_serial |= lanes.is_serial;
             depth += 1;
         }
+        self.totals.commit(registers);
         Some(())
     }
 
-    /// Keeps the flagged items in each of the `needed` locals, and counts them.
+    /// A bit for each column of the `needed` locals, which are about to be rearranged.
     #[inline(always)]
-    fn filter<const HAS_AVX512: bool>(&mut self, flags: Source, needed: u64, len: usize) -> usize {
+    fn rearranged(&mut self, needed: u64) -> u64 {
+        bits(needed).fold(0, |columns, local| {
+            self.locals[local].is_run = false;
+            columns | self.locals[local].source.bit()
+        })
+    }
+
+    /// Keeps the flagged items in each of the `needed` columns, and counts them.
+    #[inline(always)]
+    fn filter<const WIDTH: usize>(&mut self, flags: Source, needed: u64, len: usize) -> usize {
         let flags = match flags {
             Source::Constant(flag) => return if flag != 0.0 { len } else { 0 },
             Source::Column(index) => index,
         };
-        let (mut done, mut kept) = (0u64, None);
-        for (local, operand) in self.locals.iter().enumerate() {
-            // A local holds numbers, so its column is not that of the flags.
-            if let (1, Source::Column(index)) = (needed >> local & 1, operand.source)
-                && done >> index & 1 == 0
-                && let Ok([items, flags]) = self.columns.get_disjoint_mut([index, flags])
-            {
-                done |= 1 << index;
-                kept = Some(wide::keep::<HAS_AVX512>(&mut items.0[..len], &flags.0[..len]));
+        let mut kept = None;
+        for index in bits(needed) {
+            // These hold numbers, so none is the column of the flags.
+            if let Ok([items, flags]) = self.columns.get_disjoint_mut([index, flags]) {
+                kept = Some(wide::keep::<WIDTH>(&mut items.0[..len], &flags.0[..len]));
             }
         }
-        kept.unwrap_or_else(|| self.columns[flags].0[..len].iter().filter(|&&flag| flag != 0.0).count())
+        kept.unwrap_or_else(|| reduce(&self.columns[flags].0[..len], 0.0, |x, y| x + y) as usize)
+    }
+
+    /// Puts the Ints of each item's range in the column `own`, and repeats the `needed` columns to match.
+    #[inline(always)]
+    fn expand(
+        &mut self,
+        own: usize,
+        [start, end]: [Operand; 2],
+        needed: u64,
+        len: usize,
+    ) -> Option<(Operand, usize)> {
+        // So that their differences are exact.
+        let bound = Some(start.int_bound?.max(end.int_bound?)).filter(|&bound| bound < EXACT / 2.0)?;
+        let mut lanes = Lanes::new(self.columns, own, len);
+        let sizes = lanes.binary(end.source, start.source, |end, start| end - start);
+        let sizes = to_ints(lanes.spread(sizes), self.ints);
+        (!sizes.iter().fold(false, |is_unfit, &size| is_unfit | (size as u64 > BATCH as u64)))
+            .then_some(())?;
+        let total = sizes.iter().sum::<i64>() as usize;
+        self.widest = self.widest.max(total);
+        (total <= BATCH).then_some(())?;
+
+        let starts = lanes.unary(start.source, |start| start);
+        lanes.spread(starts);
+        let mut wide = [0.0; BATCH + STRIDE];
+        for index in bits(needed).chain([own]) {
+            let (column, mut next) = (&mut self.columns[index].0, 0);
+            let ramp: [f64; STRIDE] = std::array::from_fn(|lane| lane as f64);
+            for (&first, &size) in column.iter().zip(&*sizes) {
+                // Writing more than is needed costs less than a branch on each size.
+                for done in (0..size.max(1) as usize).step_by(STRIDE) {
+                    let counted = ramp.map(|lane| first + done as f64 + lane);
+                    wide[next + done..][..STRIDE].copy_from_slice(&if index == own {
+                        counted
+                    } else {
+                        [first; STRIDE]
+                    });
+                }
+                next += size as usize;
+            }
+            column[..total].copy_from_slice(&wide[..total]);
+        }
+        Some((Operand::new(Source::Column(own), Some(bound)), total))
     }
 }
 
-/// Adding 0 turns the -0 that a Float would have into the 0 of an Int.
 #[inline(always)]
-fn compute(op: KernelOp, operands: &[Operand], lanes: &mut Lanes) -> Option<Operand> {
-    let (first, second) = (operands[0], operands.get(1).copied().unwrap_or(Operand::ZERO));
-    let (x, y, bounds) = (first.source, second.source, first.int_bound.zip(second.int_bound));
-    if matches!(op, KernelOp::Divide | KernelOp::Remainder | KernelOp::Div)
-        && lanes.any(y, |divisor| divisor == 0.0)
-    {
-        return None;
-    }
-    let (source, int_bound) = match (op, bounds) {
-        (KernelOp::Add, _) => (lanes.binary(x, y, |x, y| x + y), bounds.map(|(x, y)| x + y)),
-        (KernelOp::Subtract, _) => (lanes.binary(x, y, |x, y| x - y), bounds.map(|(x, y)| x + y)),
-        (KernelOp::Multiply, Some(bounds)) => {
-            (lanes.binary(x, y, |x, y| x * y + 0.0), Some(bounds.0 * bounds.1))
-        }
-        (KernelOp::Multiply, None) => (lanes.binary(x, y, |x, y| x * y), None),
-        (KernelOp::Divide, _) => (lanes.binary(x, y, |x, y| x / y), None),
-        // Below 2^53, a quotient never rounds up to the next whole number.
-        (KernelOp::Remainder, Some(bounds)) => {
-            (lanes.binary(x, y, |x, y| x - (x / y).trunc() * y), Some(bounds.0.min(bounds.1)))
-        }
-        (KernelOp::Remainder, None) => (lanes.binary(x, y, |x, y| x % y), None),
-        (KernelOp::Div, _) => (lanes.binary(x, y, |x, y| (x / y).trunc() + 0.0), Some(bounds?.0)),
-        (KernelOp::Negate, _) if first.int_bound.is_some() => (lanes.unary(x, |x| 0.0 - x), first.int_bound),
-        (KernelOp::Negate, _) => (lanes.unary(x, |x| -x), None),
-        (KernelOp::Abs, _) => (lanes.unary(x, f64::abs), first.int_bound),
-        (KernelOp::Sqrt, _) if lanes.any(x, |x| x < 0.0) => return None,
-        (KernelOp::Sqrt, _) => (lanes.unary(x, f64::sqrt), None),
-        (KernelOp::ToFloat, _) => (x, None),
-        (KernelOp::Less, _) => (lanes.binary(x, y, |x, y| flag(x < y)), None),
-        (KernelOp::LessEqual, _) => (lanes.binary(x, y, |x, y| flag(x <= y)), None),
-        (KernelOp::Equal, _) => (lanes.binary(x, y, |x, y| flag(x == y)), None),
-        (KernelOp::NotEqual, _) => (lanes.binary(x, y, |x, y| flag(x != y)), None),
-        (KernelOp::Not, _) => (lanes.unary(x, |x| 1.0 - x), None),
-        (KernelOp::And, _) => (lanes.binary(x, y, |x, y| x * y), None),
-        (KernelOp::Or, _) => (lanes.binary(x, y, |x, y| flag(x + y != 0.0)), None),
-        (KernelOp::Select, _) => return select(x, second, *operands.get(2)?, lanes),
-        _ => {
-            let whole = match op {
-                KernelOp::Floor => lanes.unary(x, |x| x.floor() + 0.0),
-                KernelOp::Ceil => lanes.unary(x, |x| x.ceil() + 0.0),
-                KernelOp::Round => lanes.unary(x, |x| x.round() + 0.0),
-                _ => lanes.unary(x, |x| x.trunc() + 0.0),
-            };
-            (whole, Some(int_bound(lanes.spread(whole))?))
-        }
-    };
-    // A bound that is too loose may still be met by the items themselves, as rounding keeps them on their side of it.
-    let int_bound = match int_bound {
-        Some(bound) if bound >= EXACT => Some(self::int_bound(lanes.spread(source))?),
-        bound => bound,
-    };
-    Some(Operand { source, int_bound })
-}
-
-#[inline(always)]
-fn select(flags: Source, yes: Operand, no: Operand, lanes: &mut Lanes) -> Option<Operand> {
-    let flags = match flags {
-        Source::Constant(flag) => return Some(if flag != 0.0 { yes } else { no }),
-        Source::Column(index) => lanes.column(index),
-    };
-    (yes.int_bound.is_some() == no.int_bound.is_some()).then_some(())?;
-    match no.source {
-        Source::Constant(value) => lanes.out.fill(value),
-        Source::Column(index) => lanes.out.copy_from_slice(&lanes.earlier[index].0[..flags.len()]),
-    }
-    match yes.source {
-        Source::Constant(value) => {
-            for (out, &flag) in lanes.out.iter_mut().zip(flags) {
-                *out = if flag != 0.0 { value } else { *out };
-            }
-        }
-        Source::Column(index) => {
-            let items = lanes.column(index);
-            for ((out, &flag), &item) in lanes.out.iter_mut().zip(flags).zip(items) {
-                *out = if flag != 0.0 { item } else { *out };
-            }
-        }
-    }
-    Some(Operand {
-        source: lanes.here(),
-        int_bound: yes.int_bound.zip(no.int_bound).map(|(yes, no)| yes.max(no)),
+fn bits(mut set: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (set != 0).then_some(set.trailing_zeros() as usize);
+        set &= set.wrapping_sub(1);
+        lowest
     })
 }

@@ -24,6 +24,7 @@ pub mod expressions;
 pub mod pipelines;
 pub mod scenarios;
 pub mod statements;
+pub mod totals;
 
 pub fn words(name: &str) -> &'static [&'static str] {
     match name {
@@ -56,6 +57,16 @@ pub fn words(name: &str) -> &'static [&'static str] {
             "5e-324",
             "1e308",
             "9007199254740992.0",
+        ],
+        "start" => &["0", "0", "0", "$small", "0.0", "0.25", "$edge", "$odd_float", "null"],
+        "scale" => &["1", "1", "1", "0.1", "1000000000007"],
+        "total" => &["sum", "min", "max", "count", "first", "collect |> slice(-9)"],
+        "odd_row" => &[
+            r#"{ n: 1, x: 2.5, kind: "a" }"#,
+            r#"{ kind: "b", x: 0.5, n: 2 }"#,
+            r#"put({ n: 1, x: 2.5 }, "kind", [1])"#,
+            "{ n: 1.5, x: 2 }",
+            "$wrong",
         ],
         "nan" => &["(1e308 * 10.0 - 1e308 * 10.0)"],
         // Never a String, which `+` could double without end.

@@ -1,7 +1,5 @@
 //! Calls: of functions, and of the interpreter's code for one instruction.
 
-use super::places::Home;
-use super::values::VALUE_BYTES;
 use super::{STUB_PARAMETERS, Translator, signature};
 use crate::function::FunctionState;
 use crate::interpret::Status;
@@ -9,12 +7,13 @@ use crate::jit::feedback::Seen;
 use crate::jit::helpers::{self, FAILED};
 use crate::machine::Frame;
 use cranelift_codegen::ir::types::{I8, I64};
-use cranelift_codegen::ir::{InstBuilder, Type, Value as Ssa};
+use cranelift_codegen::ir::{Block, InstBuilder, Type, Value as Ssa};
 use cranelift_codegen::isa::CallConv;
 use hhy_core::value::{Closure, tag};
 use hhy_format::code::{Op, Operand};
+use std::mem::offset_of;
 
-impl Translator<'_> {
+impl Translator<'_, '_> {
     fn call_address(
         &mut self,
         call_conv: CallConv,
@@ -59,7 +58,7 @@ impl Translator<'_> {
         step.reads.iter().for_each(|register| self.own(register));
         let instr = std::ptr::from_ref(self.instr) as usize;
         let [machine, state, instr] =
-            [addresses.machine, addresses.state, instr].map(|address| self.int(address));
+            [addresses.machine, self.unit.state, instr].map(|address| self.int(address));
         let outcome = self.call_helper(
             helpers::step_for(op),
             &[self.registers, self.frame, machine, state, instr],
@@ -95,52 +94,90 @@ impl Translator<'_> {
         self.when(has_failed, raised);
     }
 
+    /// Where the registers and the frame of the current call's callee are.
+    pub(super) fn callee_addresses(&mut self) -> [Ssa; 2] {
+        let (frame, depth) = (self.frame, 1 + self.instr.inline_depth());
+        [
+            self.register_address(self.field(0)),
+            self.ir.ins().iadd_imm(frame, (depth * size_of::<Frame>()) as i64),
+        ]
+    }
+
     pub(super) fn call(&mut self, op: Op) -> Option<()> {
-        let (window, step) = (self.field(0), self.analysis.steps[self.pc]);
-        let function = if op == Op::CallFunction { self.instr.wide() } else { self.guard_callee()? };
-        let state = *self.request.callees.get(&function)?;
+        let (window, step, request) = (self.field(0), self.analysis.steps[self.pc], self.request);
+        let function = if op == Op::CallFunction { Some(self.instr.wide()) } else { self.guard_callee() };
+        let state = match function.and_then(|function| request.callees.get(&function)) {
+            Some((_, Some(unit))) if self.inline(unit).is_some() => return Some(()),
+            Some(&(state, _)) => self.int(state),
+            None if op == Op::Call => self.any_callee()?,
+            None => return None,
+        };
         self.own_counted();
         step.reads.iter().for_each(|register| self.own(register));
-        if op == Op::CallFunction
-            && let Some(stale) = self.evict(window)
-        {
-            self.release(stale, Seen::default());
-        }
+        self.clear_callee_register();
         // The callee's registers lie over these, so no exit may write them back.
-        debug_assert!(
-            self.places[window..]
-                .iter()
-                .all(|place| place.home != Home::Borrowed || !super::places::may_be_counted(place.ty))
-        );
         (window..self.places.len()).for_each(|register| self.forget(register));
 
         self.note_position(self.pc);
-        let registers = self.ir.ins().iadd_imm(self.registers, window as i64 * i64::from(VALUE_BYTES));
-        let frame =
-            self.ir.ins().iadd_imm(self.frame, ((1 + self.instr.inline_depth()) * size_of::<Frame>()) as i64);
-        let [machine, state, null] =
-            [self.request.addresses.machine, state, 0].map(|address| self.int(address));
-        let entry = self.load((state, std::mem::offset_of!(FunctionState, entry) as i32));
+        let [registers, frame] = self.callee_addresses();
+        let [machine, null] = [request.addresses.machine, 0].map(|address| self.int(address));
+        let entry = self.load((state, offset_of!(FunctionState, entry) as i32));
         let status =
             self.call_address(self.call_conv, entry, &[registers, frame, machine, state, null], Some(I8))?;
 
         let (unfinished, done) = (self.cold_block(), self.block());
         self.ir.ins().brif(status, unfinished, &[], done, &[]);
         self.continue_in(unfinished);
-        let registers = self.ir.ins().iadd_imm(self.registers, window as i64 * i64::from(VALUE_BYTES));
-        let frame =
-            self.ir.ins().iadd_imm(self.frame, ((1 + self.instr.inline_depth()) * size_of::<Frame>()) as i64);
-        let status = self.ir.ins().uextend(I64, status);
-        let outcome = self.call_helper(
-            helpers::finish_call as *const () as usize,
-            &[registers, frame, machine, state, status],
-            Some(I8),
-        )?;
-        let raised = self.stop(Status::Raised);
-        self.ir.ins().brif(outcome, raised, &[], done, &[]);
+        self.finish_call(state, status, done);
         self.continue_in(done);
         self.set_in_memory(window, None);
         Some(())
+    }
+
+    /// Drops what the first register of a `CallFunction` was left holding.
+    pub(super) fn clear_callee_register(&mut self) {
+        if self.instr.opcode() == Op::CallFunction
+            && let Some(stale) = self.evict(self.field(0))
+        {
+            self.own_counted();
+            self.release(stale, Seen::default());
+        }
+    }
+
+    /// Has the interpreter see a call through that stopped with `status`, and goes to `done` unless it fails.
+    pub(super) fn finish_call(&mut self, state: Ssa, status: Ssa, done: Block) {
+        let ([registers, frame], machine) =
+            (self.callee_addresses(), self.int(self.request.addresses.machine));
+        let arguments = [registers, frame, machine, state, self.ir.ins().uextend(I64, status)];
+        let outcome = self.call_helper(helpers::finish_call as *const () as usize, &arguments, Some(I8));
+        let raised = self.stop(Status::Raised);
+        self.ir.ins().brif(outcome.expect("it has a result"), raised, &[], done, &[]);
+    }
+
+    /// The state of whichever compiled function a `Call` is of, guarded to exist and to take its arguments.
+    fn any_callee(&mut self) -> Option<Ssa> {
+        self.seen(0).is_always_function().then_some(())?;
+        let callee = self.read(self.field(0));
+        let callee = self.untyped(callee);
+        let (is_bare, other, known) =
+            (self.is(callee.word, tag::FUNCTION.into()), self.block(), self.block());
+        let index = self.ir.append_block_param(known, I64);
+        self.ir.ins().brif(is_bare, known, &[callee.data.into()], other, &[]);
+        self.continue_in(other);
+        let is_closure = self.is(callee.word, tag::CLOSURE.into());
+        self.guard(is_closure);
+        let captured = self.load_u32((callee.data, Closure::FUNCTION_OFFSET));
+        self.ir.ins().jump(known, &[captured.into()]);
+        self.continue_in(known);
+        // `Rule::FunctionIndex` bounds every index that a value can hold.
+        let offset = self.ir.ins().imul_imm(index, size_of::<usize>() as i64);
+        let address = self.ir.ins().iadd_imm(offset, self.request.addresses.states as i64);
+        let (state, paused) = (self.load((address, 0)), self.stop(Status::Paused));
+        self.unless(state, paused);
+        let parameters = self.load((state, offset_of!(FunctionState, parameters) as i32));
+        let fits = self.is(parameters, self.field(1) as u64);
+        self.guard(fits);
+        Some(state)
     }
 
     /// Guards that a `Call` is of the one function that it has always been.

@@ -9,12 +9,12 @@ use crate::jit::feedback::{Seen, class};
 use crate::machine::Frame;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I32, I64};
-use cranelift_codegen::ir::{InstBuilder, MemFlags, Value as Ssa};
+use cranelift_codegen::ir::{Block, InstBuilder, MemFlags, Value as Ssa};
 use hhy_core::interrupt::ATTENTION;
 use hhy_core::value::tag;
-use hhy_format::code::{Op, bit};
+use hhy_format::code::{FunctionRecord, Op, bit};
 
-impl Translator<'_> {
+impl Translator<'_, '_> {
     /// Checks what the interpreter's entry does, and the types that the live registers had here.
     pub(super) fn begin(&mut self, dead: RegisterSet) {
         if self.pc == 0 {
@@ -22,39 +22,51 @@ impl Translator<'_> {
         }
         dead.iter()
             .filter(|&register| {
-                register > self.request.function.record.parameters.get() || self.request.start != 0
+                register > self.scope.unit.function.record.parameters.get() || self.scope.unit.start != 0
             })
-            .for_each(|register| self.places[register] = Place::JUNK);
-        let (live, seen) = (self.analysis.live[self.pc], &self.request.feedback.entries[&self.request.start]);
+            .for_each(|register| self.scope.places[register] = Place::JUNK);
+        let (live, unit) = (self.analysis.live[self.pc], self.unit);
+        let seen = unit.feedback.entries.get(&unit.start).map_or(&[][..], Vec::as_slice);
         // Only a closure's register 0 is counted, and one function is always or never a closure.
-        if !live.contains(0) && seen[0].classes & class::OTHER_COUNTED == 0 {
+        if !live.contains(0) && seen.first().is_some_and(|it| it.classes & class::OTHER_COUNTED == 0) {
             self.places[0] = Place::JUNK;
         }
         for (register, seen) in seen.iter().enumerate() {
             if let (true, Some(word)) = (live.contains(register), seen.word()) {
                 self.read_as(register, word);
                 self.expect_small(register, *seen);
+            } else if live.contains(register) && seen.classes == class::INT | class::FLOAT {
+                let (value, float) = (self.read(register), self.float_in(register));
+                self.borrow_number(register, value, float);
             }
         }
         self.jump(self.pc);
     }
 
-    fn check_room(&mut self) {
-        let (record, addresses, unready) =
-            (self.request.function.record, &self.request.addresses, self.cold_block());
-        let deepest = self
-            .ir
-            .ins()
-            .iadd_imm(self.frame, (usize::from(record.inline_depth) * size_of::<Frame>()) as i64);
+    /// Goes to `unready` unless a function that starts at these addresses has room for its frames and registers.
+    pub(super) fn require_room(
+        &mut self,
+        record: &FunctionRecord,
+        [registers, frame]: [Ssa; 2],
+        unready: Block,
+    ) {
+        let addresses = &self.request.addresses;
+        let deepest =
+            self.ir.ins().iadd_imm(frame, (usize::from(record.inline_depth) * size_of::<Frame>()) as i64);
         let limit = self.int(addresses.frame_limit);
         let limit = self.load((limit, 0));
         let is_too_deep = self.ir.ins().icmp(IntCC::UnsignedGreaterThan, deepest, limit);
         self.when(is_too_deep, unready);
         let last_start = addresses.registers_end - record.registers.get() * VALUE_BYTES as usize;
-        let is_full = self.ir.ins().icmp_imm(IntCC::UnsignedGreaterThan, self.registers, last_start as i64);
+        let is_full = self.ir.ins().icmp_imm(IntCC::UnsignedGreaterThan, registers, last_start as i64);
         self.when(is_full, unready);
+    }
+
+    fn check_room(&mut self) {
+        let (addresses, unready) = (&self.request.addresses, self.cold_block());
+        self.require_room(self.unit.function.record, [self.registers, self.frame], unready);
         // A function that calls none cannot recurse, and its loops poll for themselves.
-        if self.request.function.code.iter().any(|instr| instr.opcode().runs_script_code()) {
+        if self.unit.function.code.iter().any(|instr| instr.opcode().runs_script_code()) {
             let stack = self.ir.ins().get_stack_pointer(I64);
             let is_low = self.ir.ins().icmp_imm(IntCC::UnsignedLessThan, stack, addresses.stack_floor as i64);
             self.when(is_low, unready);
@@ -80,13 +92,14 @@ impl Translator<'_> {
             self.target().min(self.pc)..self.pc,
             self.analysis.steps[self.pc].reads & self.analysis.steps[self.pc].writes,
         );
-        let is_brief = self.slow.range(body.clone()).next().is_none()
+        let is_brief = self.learnt.slow.range(body.clone()).next().is_none()
             && self.analysis.steps[body].iter().all(|step| step.writes & counters == RegisterSet::NONE);
         if !is_brief {
             return self.poll();
         }
         self.note_slow();
-        self.brief.push(self.target()..self.pc);
+        let passes = self.target()..self.pc;
+        self.brief.push(passes);
         let (low_bits, due, done, paused) = (
             self.ir.ins().band_imm(counter, 1023),
             self.cold_block(),
@@ -109,11 +122,14 @@ impl Translator<'_> {
 
     pub(super) fn give(&mut self, status: Status) {
         let status = self.ir.ins().iconst(I8, status as i64);
-        self.ir.ins().return_(&[status]);
+        match &self.scope.inlined {
+            Some(inlined) => self.ir.ins().jump(inlined.unfinished, &[status.into()]),
+            None => self.ir.ins().return_(&[status]),
+        };
     }
 
     pub(super) fn note_position(&mut self, pc: usize) {
-        let address = self.int(std::ptr::from_ref(&self.request.function.code[pc]) as usize);
+        let address = self.int(std::ptr::from_ref(&self.unit.function.code[pc]) as usize);
         self.store(address, (self.frame, std::mem::offset_of!(Frame, pc) as i32));
     }
 
@@ -153,12 +169,20 @@ impl Translator<'_> {
                 let result = self.take(a, true);
                 for register in (0..self.places.len()).rev() {
                     let is_counted = self.places[register].home == Home::Memory;
-                    let old =
-                        if register == 0 { is_counted.then(|| self.read(0)) } else { self.evict(register) };
+                    let old = if register == 0 && self.inlined.is_none() {
+                        is_counted.then(|| self.read(0))
+                    } else {
+                        self.evict(register)
+                    };
                     old.into_iter().for_each(|old| self.release(old, Seen::UNIQUE));
                 }
-                self.store_value(result, self.address_of(0));
-                self.give(Status::Done);
+                match &mut self.scope.inlined {
+                    Some(inlined) => inlined.note_return(&mut self.ir, result),
+                    None => {
+                        self.store_value(result, self.address_of(0));
+                        self.give(Status::Done);
+                    }
+                }
             }
             Op::CheckBool => _ = self.read_as(a, BOOL)?,
             Op::JumpIfTrue => {

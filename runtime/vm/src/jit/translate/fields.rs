@@ -8,10 +8,10 @@ use cranelift_codegen::ir::InstBuilder;
 use hhy_core::value::tag;
 use hhy_core::{Fields, Shape, Value};
 
-impl Translator<'_> {
+impl Translator<'_, '_> {
     /// Where the member that the constant in `name` names is, in a value with this word. `None` if that is no layout.
     fn offset_in(&self, word: u64, name: usize) -> Option<Option<i32>> {
-        let (name_word, name_data) = self.request.constants[self.field(name)].0;
+        let (name_word, name_data) = self.unit.constants[self.field(name)].0;
         // SAFETY: feedback takes its words from values, and layouts and constants are immortal and not counted.
         let (shape, name) = unsafe { (Shape::of_word(word)?, Value::from_words(name_word, name_data)) };
         let position = name.as_text().and_then(|name| shape.position(name));
@@ -56,11 +56,22 @@ impl Translator<'_> {
         let item = self.take_operand(2);
         self.own_counted();
         let (map, ready) = (self.read(target).data, self.block());
-        let (is_unique, shared) = (self.is_unique(map), self.cold_block());
+        let is_often_shared = self.seen(0).was_shared;
+        let (is_unique, shared) =
+            (self.is_unique(map), if is_often_shared { self.block() } else { self.cold_block() });
         self.ir.ins().brif(is_unique, ready, &[], shared, &[]);
         self.continue_in(shared);
+        if is_often_shared {
+            self.copy_if_flat(target, word, ready);
+        }
         let register = self.register_address(target);
-        self.call_preserving(helpers::unshare as *const () as usize, &[register]);
+        let unshare = helpers::unshare as *const () as usize;
+        if is_often_shared {
+            self.call_helper(unshare, &[register], None);
+        } else {
+            self.call_preserving(unshare, &[register]);
+        }
+        self.reload(target);
         self.fall_into(ready);
         let map = self.read(target).data;
         self.replace((map, offset), item, Seen::default());

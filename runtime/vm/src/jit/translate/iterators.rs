@@ -3,34 +3,27 @@
 use super::Translator;
 use super::lists::{ITEM_TYPE, is_list};
 use super::places::{Home, INT, LIST, may_be_counted};
+use super::values::Loaded;
 use crate::interpret::Status;
 use crate::jit::feedback::Seen;
-use cranelift_codegen::ir::InstBuilder;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
+use cranelift_codegen::ir::{InstBuilder, Value as Ssa};
 use hhy_core::List;
 use hhy_format::code::IterMode;
+use hhy_format::kernel::KernelOp;
 
-impl Translator<'_> {
+impl Translator<'_, '_> {
     /// A source that is long enough for its kernel goes back to the interpreter, which runs that.
     pub(super) fn skip_kernel(&mut self) -> Option<()> {
         let ((source, fewest), paused) =
-            (self.request.kernel_sources[&self.field(2)], self.stop(Status::Paused));
+            (self.unit.kernel_sources[&self.field(2)], self.stop(Status::Paused));
         let [end, position] = crate::kernel::cursor(source).map(|register| self.read(register));
         let [end, position] = [end, position].map(|value| self.untyped(value));
-        let (done, family) = (self.block(), self.ir.ins().band_imm(end.word, !ITEM_TYPE as i64));
-        let (is_list, counted, length) =
-            (self.is(family, LIST), self.block(), self.ir.append_block_param(done, I64));
-        self.ir.ins().brif(is_list, counted, &[], done, &[end.data.into()]);
-        self.continue_in(counted);
-        let len = self.load_u32((end.data, List::LEN_OFFSET));
-        // A kernel cannot read a boxed List.
-        let (is_boxed, zero) = (self.is(end.word, LIST), self.int(0));
-        let len = self.ir.ins().select(is_boxed, zero, len);
-        self.ir.ins().jump(done, &[len.into()]);
-        self.continue_in(done);
-        let left = self.ir.ins().isub(length, position.data);
-        let is_long = self.ir.ins().icmp_imm(IntCC::SignedGreaterThanOrEqual, left, fewest as i64);
+        let length = if source.op == KernelOp::FromRange { end.data } else { self.iterator_end(end) };
+        let (left, fewest) = (self.ir.ins().isub(length, position.data), self.int(fewest));
+        let fewest = self.load((fewest, 0));
+        let is_long = self.ir.ins().icmp(IntCC::SignedGreaterThanOrEqual, left, fewest);
         self.when(is_long, paused);
         let inputs: Vec<_> =
             self.analysis.steps[self.pc].writes.iter().filter_map(|register| self.evict(register)).collect();
@@ -39,6 +32,21 @@ impl Translator<'_> {
         }
         inputs.into_iter().for_each(|input| self.release(input, Seen::default()));
         Some(())
+    }
+
+    /// The length of an iterator's List, the end of its Range, or else 0.
+    fn iterator_end(&mut self, source: Loaded) -> Ssa {
+        let (done, family) = (self.block(), self.ir.ins().band_imm(source.word, !ITEM_TYPE as i64));
+        let (is_list, counted) = (self.is(family, LIST), self.block());
+        let is_range = self.is(source.word, INT);
+        let (end, zero) = (self.ir.append_block_param(done, I64), self.int(0));
+        let bound = self.ir.ins().select(is_range, source.data, zero);
+        self.ir.ins().brif(is_list, counted, &[], done, &[bound.into()]);
+        self.continue_in(counted);
+        let len = self.load_u32((source.data, List::LEN_OFFSET));
+        self.ir.ins().jump(done, &[len.into()]);
+        self.continue_in(done);
+        end
     }
 
     pub(super) fn start_iterator(&mut self) -> Option<()> {

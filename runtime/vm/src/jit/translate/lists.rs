@@ -27,7 +27,7 @@ pub fn item_bytes(list: u64) -> i64 {
     }
 }
 
-impl Translator<'_> {
+impl Translator<'_, '_> {
     /// The List in an operand, of whatever kind.
     pub(super) fn any_list(&mut self, field: usize) -> Option<Loaded> {
         self.is_only(field, class::LIST).then_some(())?;
@@ -154,12 +154,11 @@ impl Translator<'_> {
                 self.call_preserving(helpers::push as *const () as usize, &[register, item.word, item.data])
             }
         }
+        self.reload(target);
         self.fall_into(done);
         // Only an empty boxed List can turn into another kind, given an item that fits its own.
-        self.set_in_memory(
-            target,
-            list.ty.filter(|&word| word == kind && (kind != LIST || op == Op::SetAt || item_is_boxed)),
-        );
+        let ty = list.ty.filter(|&word| word == kind && (kind != LIST || op == Op::SetAt || item_is_boxed));
+        (self.scope.places[target].ty, self.scope.exit) = (ty, None);
         Some(())
     }
 

@@ -6,8 +6,10 @@
 mod calls;
 mod control;
 mod fields;
+mod inlining;
 mod iterators;
 mod lists;
+mod maps;
 mod numbers;
 mod objects;
 mod places;
@@ -19,10 +21,10 @@ mod variables;
 pub use profile::Probes;
 
 use super::feedback::Note;
-use super::request::Request;
+use super::request::{Request, Unit};
 use super::{Mode, RegisterSet};
 use crate::interpret::Status;
-use cranelift_codegen::ir::types::{I8, I64};
+use cranelift_codegen::ir::types::{F64, I8, I64};
 use cranelift_codegen::ir::{
     AbiParam, Block, Function, InstBuilder, SigRef, Signature, UserFuncName, Value as Ssa,
 };
@@ -31,6 +33,7 @@ use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Variable};
 use hhy_format::code::{FlowStep, Instr, Op, Operand, live_before};
 use places::{Home, Place};
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
 /// Longer code takes more time to compile than it is likely to save.
 const MAX_INSTRUCTIONS: usize = 6000;
@@ -54,22 +57,17 @@ struct Analysis {
     is_target: Vec<bool>,
 }
 
-struct Translator<'a> {
-    ir: FunctionBuilder<'a>,
-    request: &'a Request,
-    analysis: &'a Analysis,
-    /// What is known at each jump target, kept from round to round.
-    targets: &'a mut BTreeMap<usize, Vec<Place>>,
+/// The state of one function's translation. That of a caller is set aside while a callee is inlined.
+struct Scope<'a> {
+    unit: &'a Unit,
+    analysis: Rc<Analysis>,
+    learnt: Learnt,
     blocks: BTreeMap<usize, Block>,
     waiting: BTreeSet<usize>,
-    cold: BTreeSet<Block>,
     /// The loops that have been taken for brief.
     brief: Vec<std::ops::Range<usize>>,
-    /// The instructions that loop, call or copy, and so may take long. Kept from round to round.
-    slow: &'a mut BTreeSet<usize>,
-    /// A target widened after its code was made.
-    is_stale: bool,
     deferred: Vec<(Block, Deferred, Vec<Place>)>,
+    inlined: Option<inlining::Inlined>,
 
     pc: usize,
     instr: &'static Instr,
@@ -79,13 +77,77 @@ struct Translator<'a> {
     variables: Vec<[Variable; 3]>,
     /// Where a failed guard goes, while the places are as they were when it was made.
     exit: Option<Block>,
-    probed: profile::Probed,
 
     registers: Ssa,
     frame: Ssa,
+}
+
+/// What is kept from round to round.
+#[derive(Default)]
+struct Learnt {
+    /// What is known at each jump target.
+    targets: BTreeMap<usize, Vec<Place>>,
+    /// The instructions that loop, call or copy, and so may take long.
+    slow: BTreeSet<usize>,
+}
+
+struct Translator<'a, 'f> {
+    ir: FunctionBuilder<'f>,
+    request: &'a Request,
+    scope: Scope<'a>,
+    cold: BTreeSet<Block>,
+    /// A target widened after its code was made.
+    is_stale: bool,
+    /// How many more instructions of callees may be taken in.
+    inlining_budget: usize,
+    probed: profile::Probed,
     call_conv: CallConv,
     signatures: BTreeMap<(usize, u8), SigRef>,
     preserving_stub: usize,
+}
+
+impl<'a> std::ops::Deref for Translator<'a, '_> {
+    type Target = Scope<'a>;
+
+    fn deref(&self) -> &Scope<'a> {
+        &self.scope
+    }
+}
+
+impl std::ops::DerefMut for Translator<'_, '_> {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.scope
+    }
+}
+
+impl<'a> Scope<'a> {
+    fn new(
+        unit: &'a Unit,
+        analysis: Rc<Analysis>,
+        ir: &mut FunctionBuilder,
+        registers: Ssa,
+        frame: Ssa,
+    ) -> Self {
+        let count = unit.function.record.registers.get();
+        Scope {
+            unit,
+            analysis,
+            learnt: Learnt::default(),
+            blocks: BTreeMap::new(),
+            waiting: BTreeSet::new(),
+            brief: Vec::new(),
+            deferred: Vec::new(),
+            inlined: None,
+            pc: unit.start as usize,
+            instr: &unit.function.code[unit.start as usize],
+            note: Note::default(),
+            places: vec![Place::UNKNOWN; count],
+            variables: (0..count).map(|_| [I64, I64, F64].map(|ty| ir.declare_var(ty))).collect(),
+            exit: None,
+            registers,
+            frame,
+        }
+    }
 }
 
 fn signature(
@@ -121,14 +183,14 @@ pub fn preserving_stub(call_conv: CallConv) -> Function {
 }
 
 impl Analysis {
-    fn of(request: &Request) -> Option<Analysis> {
-        let function = request.function;
+    fn of(request: &Request, unit: &Unit) -> Option<Rc<Analysis>> {
+        let function = unit.function;
         // Handlers are found by search, so this keeps the work in bounds.
         (function.code.len().saturating_mul(function.handlers.len()) < 1 << 26).then_some(())?;
         let step = |(pc, instr): (usize, &Instr)| {
             let arity = || match instr.opcode() {
                 Op::CallFunction => request.program.image().functions[instr.wide()].parameters.get(),
-                _ => request.constants[instr.b.get()].1.map_or(0, |shape| shape.keys().len()),
+                _ => unit.constants[instr.b.get()].1.map_or(0, |shape| shape.keys().len()),
             };
             let handler = function
                 .handlers
@@ -146,7 +208,7 @@ impl Analysis {
         let (mut live, mut is_target) = (Vec::new(), vec![false; steps.len()]);
         live_before(&steps, &mut live);
         steps.iter().filter_map(|step| step.target).for_each(|target| is_target[target as usize] = true);
-        Some(Analysis { steps, live, is_target })
+        Some(Rc::new(Analysis { steps, live, is_target }))
     }
 }
 
@@ -156,40 +218,26 @@ pub fn translate(
     call_conv: CallConv,
     preserving_stub: usize,
 ) -> Option<(Function, RegisterSet)> {
-    let (analysis, mut targets, mut context) =
-        (Analysis::of(request)?, BTreeMap::new(), FunctionBuilderContext::new());
-    let count = request.function.record.registers.get();
-    let dead = RegisterSet::range(1..count) - analysis.live[request.start as usize];
-    let mut slow = BTreeSet::new();
+    let (unit, mut learnt) = (&request.root, Learnt::default());
+    let analysis = Analysis::of(request, unit)?;
+    let dead =
+        RegisterSet::range(1..unit.function.record.registers.get()) - analysis.live[unit.start as usize];
     for _ in 0..MAX_ROUNDS {
         let mut function =
             Function::with_name_signature(UserFuncName::default(), signature(call_conv, 2, Some(I8)));
+        let mut context = FunctionBuilderContext::new();
         let mut ir = FunctionBuilder::new(&mut function, &mut context);
         let entry = ir.create_block();
         ir.append_block_params_for_function_params(entry);
         ir.switch_to_block(entry);
+        let (registers, frame) = (ir.block_params(entry)[0], ir.block_params(entry)[1]);
         let mut translator = Translator {
             request,
-            analysis: &analysis,
-            targets: &mut targets,
-            blocks: BTreeMap::new(),
-            waiting: BTreeSet::new(),
+            scope: Scope { learnt, ..Scope::new(unit, analysis.clone(), &mut ir, registers, frame) },
             cold: BTreeSet::new(),
-            brief: Vec::new(),
-            slow: &mut slow,
             is_stale: false,
-            deferred: Vec::new(),
-            pc: request.start as usize,
-            instr: &request.function.code[request.start as usize],
-            note: Note::default(),
-            places: vec![Place::UNKNOWN; count],
-            variables: (0..count)
-                .map(|_| [I64, I64, cranelift_codegen::ir::types::F64].map(|ty| ir.declare_var(ty)))
-                .collect(),
-            exit: None,
+            inlining_budget: inlining::BUDGET,
             probed: Default::default(),
-            registers: ir.block_params(entry)[0],
-            frame: ir.block_params(entry)[1],
             call_conv,
             signatures: BTreeMap::new(),
             preserving_stub,
@@ -198,15 +246,17 @@ pub fn translate(
         translator.begin(dead);
         translator.body()?;
         if !translator.is_stale {
-            translator.finish()?;
+            translator.fill_deferred()?;
+            translator.ir.seal_all_blocks();
+            translator.ir.finalize();
             return Some((function, dead));
         }
-        context = FunctionBuilderContext::new();
+        learnt = translator.scope.learnt;
     }
     None
 }
 
-impl Translator<'_> {
+impl Translator<'_, '_> {
     fn is_within_budget(&self) -> bool {
         self.ir.func.dfg.num_insts() < MAX_IR_INSTRUCTIONS
             && self.deferred.len() * self.places.len() < MAX_RECORDED_PLACES
@@ -217,7 +267,7 @@ impl Translator<'_> {
         while let Some(start) = self.waiting.pop_first() {
             self.is_within_budget().then_some(())?;
             self.ir.switch_to_block(self.blocks[&start]);
-            (self.pc, self.places) = (start, self.targets[&start].clone());
+            (self.pc, self.places) = (start, self.learnt.targets[&start].clone());
             while self.instruction() {
                 translated += 1;
                 (translated < MAX_INSTRUCTIONS && self.is_within_budget()).then_some(())?;
@@ -238,10 +288,10 @@ impl Translator<'_> {
             .iter_mut()
             .enumerate()
             .for_each(|(register, place)| *place = place.pruned(live.contains(register)));
-        (self.instr, self.exit) = (&self.request.function.code[self.pc], None);
+        (self.instr, self.exit) = (&self.unit.function.code[self.pc], None);
         self.probe_instruction();
         let op = self.instr.opcode();
-        self.note = match self.request.feedback.notes.get(&(self.pc as u32)) {
+        self.note = match self.unit.feedback.notes.get(&(self.pc as u32)) {
             Some(note) => *note,
             None if self.request.mode == Mode::Eager
                 || matches!(op, Op::Jump | Op::LoadNull | Op::Return) =>
@@ -269,8 +319,8 @@ impl Translator<'_> {
 
     fn note_slow(&mut self) {
         // A loop around it may already have been taken for brief.
-        self.is_stale |=
-            self.slow.insert(self.pc) && self.brief.iter().any(|passes| passes.contains(&self.pc));
+        self.is_stale |= self.scope.learnt.slow.insert(self.scope.pc)
+            && self.scope.brief.iter().any(|passes| passes.contains(&self.scope.pc));
     }
 
     /// Emits a quick form. One that gives `None` may have added guards, and nothing else.
@@ -293,7 +343,9 @@ impl Translator<'_> {
             | JumpIfGreaterConstant
             | JumpIfGreaterEqualConstant => self.ordering(op),
             JumpIfEqual | JumpIfEqualConstant => self.equality(op),
-            Index | Get => self.list_item().or_else(|| self.character(op)),
+            Index | Get => self.list_item().or_else(|| self.character(op)).or_else(|| self.entry()),
+            Put => self.put_entry(),
+            MakeCell => self.make_cell(),
             Length => self.list_length().or_else(|| self.text_length()),
             GetField => self.get_field(),
             PutField => self.put_field(),
@@ -316,12 +368,12 @@ impl Translator<'_> {
         let live = self.analysis.live[target];
         let arriving: Vec<Place> =
             (0..).zip(&self.places).map(|(register, place)| place.pruned(live.contains(register))).collect();
-        let known = self.targets.entry(target).or_insert_with(|| arriving.clone());
+        let known = self.scope.learnt.targets.entry(target).or_insert_with(|| arriving.clone());
         let mut has_widened = false;
         for (known, &place) in known.iter_mut().zip(&arriving) {
             let mut joined = known.join(place);
             // An Int that grows in a loop goes on growing.
-            if target <= self.pc && joined.bits > known.bits {
+            if target <= self.scope.pc && joined.bits > known.bits {
                 joined.bits = places::ANY_BITS;
             }
             has_widened |= std::mem::replace(known, joined) != joined;
@@ -329,7 +381,7 @@ impl Translator<'_> {
         if self.blocks.contains_key(&target) {
             self.is_stale |= has_widened && !self.waiting.contains(&target);
         } else {
-            self.blocks.insert(target, self.ir.create_block());
+            self.scope.blocks.insert(target, self.ir.create_block());
             self.waiting.insert(target);
         }
         let block = self.block();
@@ -342,7 +394,7 @@ impl Translator<'_> {
         let (edge, next) = (self.edge(self.target()), self.block());
         let (likelier, other) = if self.note.jumps > self.note.falls { (edge, next) } else { (next, edge) };
         let leads_to_other = (other == edge) == on;
-        let condition = if leads_to_other { holds } else { self.is(holds, 0) };
+        let condition = if leads_to_other { holds } else { self.opposite(holds) };
         self.ir.ins().brif(condition, other, &[], likelier, &[]);
         self.continue_in(next);
     }
@@ -356,7 +408,11 @@ impl Translator<'_> {
     fn stop(&mut self, status: Status) -> Block {
         let block = self.cold_block();
         self.note_exit(block, status);
-        self.deferred.push((block, Deferred::Exit { pc: self.pc, status }, self.places.clone()));
+        self.scope.deferred.push((
+            block,
+            Deferred::Exit { pc: self.scope.pc, status },
+            self.scope.places.clone(),
+        ));
         block
     }
 
@@ -378,7 +434,7 @@ impl Translator<'_> {
         block
     }
 
-    fn finish(mut self) -> Option<()> {
+    fn fill_deferred(&mut self) -> Option<()> {
         for (block, deferred, places) in std::mem::take(&mut self.deferred) {
             self.is_within_budget().then_some(())?;
             self.ir.switch_to_block(block);
@@ -386,10 +442,10 @@ impl Translator<'_> {
             self.places = places;
             match deferred {
                 Deferred::Edge { target } => {
-                    for (register, wanted) in self.targets[&target].clone().into_iter().enumerate() {
+                    for (register, wanted) in self.learnt.targets[&target].clone().into_iter().enumerate() {
                         self.convert(register, wanted);
                     }
-                    self.ir.ins().jump(self.blocks[&target], &[]);
+                    self.ir.ins().jump(self.scope.blocks[&target], &[]);
                 }
                 Deferred::Exit { pc, status } => {
                     (0..self.places.len()).for_each(|register| self.own(register));
@@ -399,14 +455,16 @@ impl Translator<'_> {
                 }
             }
         }
-        self.ir.seal_all_blocks();
-        self.ir.finalize();
         Some(())
     }
 
     fn convert(&mut self, register: usize, wanted: Place) {
         match wanted.home {
             Home::Memory => self.own(register),
+            Home::Borrowed if wanted.is_either_number => {
+                let (value, float) = (self.read(register), self.float_in(register));
+                self.borrow_number(register, value, float);
+            }
             Home::Borrowed if wanted.ty != self.places[register].ty => {
                 let value = self.read(register);
                 let value = self.untyped(value);

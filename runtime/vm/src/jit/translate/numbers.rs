@@ -4,9 +4,9 @@ use super::Translator;
 use super::places::{ANY_BITS, BOOL, FLOAT, INT, NULL, SMALL_BITS};
 use super::values::Loaded;
 use crate::jit::feedback::class;
-use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
-use cranelift_codegen::ir::types::{F64, I64};
-use cranelift_codegen::ir::{InstBuilder, MemFlags, Value as Ssa};
+use cranelift_codegen::ir::condcodes::{CondCode, FloatCC, IntCC};
+use cranelift_codegen::ir::types::{F64, I32, I64};
+use cranelift_codegen::ir::{InstBuilder, InstructionData, MemFlags, Value as Ssa};
 use hhy_core::ops::Arithmetic;
 use hhy_format::Builtin;
 use hhy_format::code::{Op, Operand};
@@ -20,12 +20,12 @@ enum Pair {
 /// Every whole Float of smaller size is an Int.
 const INT_BOUND: f64 = -(i64::MIN as f64);
 
-impl Translator<'_> {
+impl Translator<'_, '_> {
     /// The words of an operand that is no register.
     fn immediate(&self, field: usize) -> Option<(u64, u64)> {
         match self.instr.opcode().operands()[field] {
             Operand::Small => Some((INT, i64::from(self.field(field) as i16) as u64)),
-            Operand::Constant => Some(self.request.constants[self.field(field)].0),
+            Operand::Constant => Some(self.unit.constants[self.field(field)].0),
             _ => None,
         }
     }
@@ -53,6 +53,39 @@ impl Translator<'_> {
 
     fn as_float(&mut self, field: usize) -> Ssa {
         let value = self.any_operand(field);
+        if self.immediate(field).is_some() { self.converted(value) } else { self.float_in(self.field(field)) }
+    }
+
+    /// A register's value as a Float. Unless its type is known, it is guarded to be a number.
+    pub(super) fn float_in(&mut self, register: usize) -> Ssa {
+        if self.places[register].is_either_number {
+            return self.ir.use_var(self.scope.variables[register][2]);
+        }
+        let value = self.read(register);
+        self.converted(value)
+    }
+
+    /// The negation of a test, in a form that joins its branch. Not every target has the unordered comparisons.
+    pub(super) fn opposite(&mut self, holds: Ssa) -> Ssa {
+        let dfg = &self.ir.func.dfg;
+        match dfg.value_def(holds).inst().map(|test| dfg.insts[test]) {
+            Some(InstructionData::FloatCompare { args, cond, .. })
+                if cfg!(target_arch = "x86_64")
+                    && matches!(
+                        cond,
+                        FloatCC::LessThan
+                            | FloatCC::LessThanOrEqual
+                            | FloatCC::GreaterThan
+                            | FloatCC::GreaterThanOrEqual
+                    ) =>
+            {
+                self.ir.ins().fcmp(cond.complement(), args[0], args[1])
+            }
+            _ => self.is(holds, 0),
+        }
+    }
+
+    fn converted(&mut self, value: Loaded) -> Ssa {
         match value.ty {
             Some(FLOAT) => value.data,
             Some(_) => self.ir.ins().fcvt_from_sint(F64, value.data),
@@ -127,11 +160,14 @@ impl Translator<'_> {
                 _ => quotient,
             };
         }
-        if wants_remainder {
+        let [dividend, divisor] =
+            [dividend, divisor].map(|int| if bits == 31 { self.ir.ins().ireduce(I32, int) } else { int });
+        let result = if wants_remainder {
             self.ir.ins().urem(dividend, divisor)
         } else {
             self.ir.ins().udiv(dividend, divisor)
-        }
+        };
+        if bits == 31 { self.ir.ins().uextend(I64, result) } else { result }
     }
 
     pub(super) fn arithmetic(&mut self, op: Op) -> Option<()> {
@@ -144,7 +180,9 @@ impl Translator<'_> {
         };
         let fields = if op == Op::Sum { [0, 1] } else { [1, 2] };
         let immediate = self.immediate(fields[1]).map(|words| words.1 as i64);
-        let pair = self.pair(fields, arithmetic == Arithmetic::Divide)?;
+        let Some(pair) = self.pair(fields, arithmetic == Arithmetic::Divide) else {
+            return self.mixed_arithmetic(arithmetic, fields);
+        };
         let [left_bits, right_bits] = fields.map(|field| self.bits_of(field));
         let bits = match (&pair, arithmetic) {
             (Pair::Floats(..), _) => ANY_BITS,
@@ -204,6 +242,51 @@ impl Translator<'_> {
         self.define(result)
     }
 
+    /// For operands that are sometimes both Ints and sometimes not, as the numbers in data are.
+    fn mixed_arithmetic(&mut self, arithmetic: Arithmetic, fields: [usize; 2]) -> Option<()> {
+        let are_numbers = fields.iter().all(|&field| self.is_number_of(field, class::INT | class::FLOAT));
+        (are_numbers && arithmetic != Arithmetic::Remainder).then_some(())?;
+        let [x, y] = fields.map(|field| self.as_float(field));
+        let [left, right] = fields.map(|field| {
+            let value = self.any_operand(field);
+            self.untyped(value)
+        });
+        let ins = self.ir.ins();
+        let float = match arithmetic {
+            Arithmetic::Add => ins.fadd(x, y),
+            Arithmetic::Subtract => ins.fsub(x, y),
+            _ => ins.fmul(x, y),
+        };
+        let (ints, done, result) = (self.block(), self.block(), self.typed(FLOAT, float));
+        let [word, data, number] = [I64, I64, F64].map(|ty| self.ir.append_block_param(done, ty));
+        let (words, result) = (self.ir.ins().bor(left.word, right.word), self.untyped(result));
+        let are_ints = self.is(words, INT);
+        self.ir.ins().brif(
+            are_ints,
+            ints,
+            &[],
+            done,
+            &[result.word.into(), result.data.into(), float.into()],
+        );
+        self.continue_in(ints);
+        let ins = self.ir.ins();
+        let outcome = match arithmetic {
+            Arithmetic::Add => ins.sadd_overflow(left.data, right.data),
+            Arithmetic::Subtract => ins.ssub_overflow(left.data, right.data),
+            _ => ins.smul_overflow(left.data, right.data),
+        };
+        let int = self.checked(outcome);
+        let float = self.ir.ins().fcvt_from_sint(F64, int);
+        self.ir.ins().jump(done, &[words.into(), int.into(), float.into()]);
+        self.continue_in(done);
+        self.forget_numbers();
+        // What the register held is dropped for a null, which needs no count.
+        let null = self.null();
+        self.finish_with(Some((0, null)));
+        self.borrow_number(self.field(0), Loaded { ty: None, word, data, bits: ANY_BITS }, number);
+        Some(())
+    }
+
     /// A guard has shown each operand to be a number, so one that is not read again needs no drop.
     fn forget_numbers(&mut self) {
         let step = self.analysis.steps[self.pc];
@@ -228,7 +311,11 @@ impl Translator<'_> {
             Op::JumpIfGreaterConstant => (IntCC::SignedGreaterThan, FloatCC::GreaterThan),
             _ => (IntCC::SignedGreaterThanOrEqual, FloatCC::GreaterThanOrEqual),
         };
-        let pair = self.pair([0, 1], false)?;
+        // Rounding keeps an Int on its side of a small one.
+        let is_small = |(word, data)| word == INT && i32::try_from(data as i64).is_ok();
+        let pair = self
+            .pair([0, 1], false)
+            .or_else(|| self.immediate(1).is_some_and(is_small).then(|| self.pair([0, 1], true))?)?;
         let holds = self.compare(pair, int, float);
         self.forget_numbers();
         self.branch(holds)

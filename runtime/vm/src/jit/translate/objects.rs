@@ -14,7 +14,7 @@ use hhy_core::value::Closure;
 use hhy_core::value::tag;
 use hhy_core::{Fields, List, Shape};
 
-impl Translator<'_> {
+impl Translator<'_, '_> {
     /// A block from the thread's pool, with a count of one.
     fn allocate(&mut self, size: usize) -> Ssa {
         let (empty, done, list) =
@@ -39,7 +39,7 @@ impl Translator<'_> {
     }
 
     pub(super) fn make_map(&mut self) -> Option<()> {
-        let (window, shape) = (self.field(0), self.request.constants[self.field(1)].1?);
+        let (window, shape) = (self.field(0), self.unit.constants[self.field(1)].1?);
         let block = self.allocate(Fields::VALUES_OFFSET as usize + shape.keys().len() * VALUE_BYTES as usize);
         for position in 0..shape.keys().len() {
             let value = self.take(window + position, true);
@@ -91,24 +91,59 @@ impl Translator<'_> {
         Some(())
     }
 
-    /// Frees a Map of the `expected` layout that holds nothing counted, and goes to `done`. Others fall through.
-    pub(super) fn free_if_flat(&mut self, value: Loaded, expected: Type, done: Block) {
-        // SAFETY: types come from the words of values.
-        let Some(shape) = expected.and_then(|word| unsafe { Shape::of_word(word) }) else { return };
-        let size = Fields::VALUES_OFFSET as usize + shape.keys().len() * VALUE_BYTES as usize;
-        if shape.keys().len() > MAX_FLAT_FIELDS || size > pool::MAX_SMALL {
-            return;
-        }
-        let (other, is_expected, mut words) = (self.block(), self.is(value.word, shape.word()), self.int(0));
-        if value.ty.is_none() {
-            self.unless(is_expected, other);
-        }
-        for position in 0..shape.keys().len() as i32 {
-            let word = self.load((value.data, Fields::VALUES_OFFSET + position * VALUE_BYTES));
+    pub(super) fn make_cell(&mut self) -> Option<()> {
+        let content = self.take_operand(1);
+        // Making one may collect others.
+        self.own_counted();
+        let content = self.untyped(content);
+        let cell = self.call_helper(
+            helpers::make_cell as *const () as usize,
+            &[content.word, content.data],
+            Some(I64),
+        )?;
+        let cell = self.typed(tag::CELL.into(), cell);
+        self.define_owned(0, cell);
+        Some(())
+    }
+
+    /// Goes to `other` unless the Map of this `size` holds nothing counted.
+    fn unless_flat(&mut self, map: Ssa, size: usize, other: Block) {
+        let mut words = self.int(0);
+        for offset in (Fields::VALUES_OFFSET..size as i32).step_by(VALUE_BYTES as usize) {
+            let word = self.load((map, offset));
             words = self.ir.ins().bor(words, word);
         }
         let holds_counted = self.ir.ins().band_imm(words, i64::from(tag::HEAP));
         self.when(holds_counted, other);
+    }
+
+    /// Gives a register its own copy of a shared Map that holds nothing counted, and goes to `done`. Others fall through.
+    pub(super) fn copy_if_flat(&mut self, register: usize, word: u64, done: Block) {
+        let Some(size) = small_size(word) else { return };
+        let (map, other) = (self.read(register).data, self.block());
+        self.unless_flat(map, size, other);
+        let copy = self.allocate(size);
+        for offset in (Fields::VALUES_OFFSET..size as i32).step_by(size_of::<u64>()) {
+            let part = self.load((map, offset));
+            self.store(part, (copy, offset));
+        }
+        let (count, (base, offset)) = (self.load((map, 0)), self.address_of(register));
+        let count = self.ir.ins().iadd_imm(count, -1);
+        self.store(count, (map, 0));
+        self.store(copy, (base, offset + 8));
+        self.reload(register);
+        self.ir.ins().jump(done, &[]);
+        self.continue_in(other);
+    }
+
+    /// Frees a Map of the `expected` layout that holds nothing counted, and goes to `done`. Others fall through.
+    pub(super) fn free_if_flat(&mut self, value: Loaded, expected: Type, done: Block) {
+        let Some((word, size)) = expected.zip(expected.and_then(small_size)) else { return };
+        let (other, is_expected) = (self.block(), self.is(value.word, word));
+        if value.ty.is_none() {
+            self.unless(is_expected, other);
+        }
+        self.unless_flat(value.data, size, other);
         let list = (self.int(self.request.addresses.free_lists + size), 0);
         let first = self.load(list);
         self.store(first, (value.data, 0));
@@ -118,4 +153,11 @@ impl Translator<'_> {
     }
 }
 
-const MAX_FLAT_FIELDS: usize = 12;
+/// The size of a Map with this first word, if it has a layout of few fields.
+fn small_size(word: u64) -> Option<usize> {
+    const MAX_FIELDS: usize = 12;
+    // SAFETY: types come from the words of values.
+    let fields = unsafe { Shape::of_word(word) }?.keys().len();
+    let size = Fields::VALUES_OFFSET as usize + fields * VALUE_BYTES as usize;
+    (fields <= MAX_FIELDS && size <= pool::MAX_SMALL).then_some(size)
+}

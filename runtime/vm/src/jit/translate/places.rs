@@ -29,7 +29,7 @@ pub enum Home {
     Both,
     /// In variables only, with no count of its own. Whatever holds it does so until something is next freed or changed.
     Borrowed,
-    /// In memory only, with a count. Its type may be counted.
+    /// In memory, with a count. Its type may be counted; where that is known, a variable has its second word too.
     Memory,
 }
 
@@ -39,11 +39,21 @@ pub struct Place {
     pub home: Home,
     /// For an Int in variables: its size is under two to this power.
     pub bits: u8,
+    /// It may be an Int or a Float, and its variables also have it as a Float. `ty` is then `None`.
+    pub is_either_number: bool,
 }
 
 impl Place {
-    pub const JUNK: Place = Place { ty: None, home: Home::Junk, bits: ANY_BITS };
-    pub const UNKNOWN: Place = Place { ty: None, home: Home::Memory, bits: ANY_BITS };
+    pub const JUNK: Place = Place { ty: None, home: Home::Junk, bits: ANY_BITS, is_either_number: false };
+    pub const UNKNOWN: Place = Place { home: Home::Memory, ..Place::JUNK };
+
+    pub fn may_be_counted(self) -> bool {
+        may_be_counted(self.ty) && !self.is_either_number
+    }
+
+    fn is_number(self) -> bool {
+        self.is_either_number || matches!(self.ty, Some(INT | FLOAT))
+    }
 
     /// The same place where only what `is_live` matters.
     pub fn pruned(self, is_live: bool) -> Place {
@@ -62,6 +72,8 @@ impl Place {
             (Home::Both | Home::Borrowed, Home::Both | Home::Borrowed) => Home::Borrowed,
             _ => Home::Memory,
         };
-        Place { ty, home, bits: self.bits.max(other.bits) }
+        // A total often starts as 0 and then takes Floats.
+        let is_either_number = ty.is_none() && self.is_number() && other.is_number();
+        Place { ty, home, bits: self.bits.max(other.bits), is_either_number }
     }
 }

@@ -1,14 +1,14 @@
 //! What native code does besides, in a profile: it counts calls, and publishes each line as it comes to it.
 
 use super::Translator;
-use crate::execute::Activation;
 use crate::interpret::Status;
+use crate::machine::Machine;
 use crate::profile::Origins;
 use cranelift_codegen::ir::types::I32;
 use cranelift_codegen::ir::{Block, InstBuilder, Value as Ssa};
 use hashbrown::HashSet;
 use hhy_core::profile::{Track, Wanted};
-use hhy_format::code::{Op, Operand};
+use hhy_format::code::{Function, Op, Operand};
 
 /// A request's part of the profile.
 pub struct Probes {
@@ -31,18 +31,17 @@ enum Account {
 pub struct Probed {
     published: Option<Account>,
     /// The count that the current instruction has added to.
-    counted: Option<usize>,
+    pub counted: Option<usize>,
     /// The exits after which the interpreter runs, and so counts, an instruction again.
     repeating_exits: HashSet<Block>,
 }
 
 impl Probes {
-    pub fn of(this: &Activation) -> Option<Probes> {
-        let (probe, function) = (this.machine.probe.as_deref()?, this.state.function);
+    pub fn of(machine: &Machine, function: Function<'static>) -> Option<Probes> {
+        let probe = machine.probe.as_deref()?;
         let (origins, first_point) = (Origins::of(function), probe.point(function.code.as_ptr()) as u32);
         let instructions = function.code.iter().zip(&origins.sites).enumerate().map(|(pc, (instr, site))| {
-            let is_builtin =
-                origins.info.builtin_called(instr, this.machine.program.callables(), pc).is_some();
+            let is_builtin = origins.info.builtin_called(instr, machine.program.callables(), pc).is_some();
             let is_call =
                 is_builtin || instr.opcode() == Op::Return || origins.starting_at(pc).next().is_some();
             let count = probe.track.touch(first_point + pc as u32).runs.as_ptr() as usize;
@@ -58,16 +57,16 @@ impl Probes {
     }
 }
 
-impl Translator<'_> {
+impl Translator<'_, '_> {
     /// Comes before each instruction that is translated.
     pub(super) fn probe_instruction(&mut self) {
-        let Some(probes) = &self.request.probes else { return };
-        let (code, (count, account)) = (self.request.function.code, probes.instructions[self.pc]);
+        let Some(probes) = &self.unit.probes else { return };
+        let (code, (count, account)) = (self.unit.function.code, probes.instructions[self.pc]);
         let follows_a_call = self
             .pc
             .checked_sub(1)
             .is_some_and(|last| matches!(code[last].opcode(), Op::Call | Op::CallFunction | Op::Import));
-        if follows_a_call || self.analysis.is_target[self.pc] || self.pc == self.request.start as usize {
+        if follows_a_call || self.analysis.is_target[self.pc] || self.pc == self.unit.start as usize {
             self.probed.published = None;
         }
         self.probed.counted = count;
@@ -81,11 +80,11 @@ impl Translator<'_> {
 
     /// Makes the current instruction the one that samples and allocations go to.
     pub(super) fn publish(&mut self) {
-        let Some(probes) = &self.request.probes else { return };
+        let Some(probes) = &self.unit.probes else { return };
         if probes.wanted.stacks && self.probed.published.is_none() {
             self.store_at(self.frame, probes.track.frame.as_ptr() as usize);
         }
-        let point = self.ir.ins().iconst(I32, i64::from(probes.first_point) + self.pc as i64);
+        let point = self.ir.ins().iconst(I32, i64::from(probes.first_point) + self.scope.pc as i64);
         self.store_at(point, probes.track.point.as_ptr() as usize);
         self.probed.published = Some(probes.instructions[self.pc].1);
     }
@@ -97,7 +96,7 @@ impl Translator<'_> {
     }
 
     pub(super) fn take_count_back(&mut self, exit: Block, pc: usize) {
-        let probes = self.request.probes.as_ref().filter(|_| self.probed.repeating_exits.contains(&exit));
+        let probes = self.unit.probes.as_ref().filter(|_| self.probed.repeating_exits.contains(&exit));
         probes
             .and_then(|probes| probes.instructions[pc].0)
             .into_iter()
@@ -106,7 +105,7 @@ impl Translator<'_> {
 
     /// Whether blocks must come through the pool's own code, which charges them.
     pub(super) fn profiles_heap(&self) -> bool {
-        self.request.probes.as_ref().is_some_and(|probes| probes.wanted.heap)
+        self.unit.probes.as_ref().is_some_and(|probes| probes.wanted.heap)
     }
 
     fn add_to_count(&mut self, count: usize, change: i64) {

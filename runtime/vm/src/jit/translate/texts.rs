@@ -13,7 +13,7 @@ use hhy_format::code::Op;
 
 const HIGH_BITS: u64 = u64::from_le_bytes([0x80; 8]);
 
-impl Translator<'_> {
+impl Translator<'_, '_> {
     fn guard_bits(&mut self, word: Ssa, mask: u64, expected: u64) {
         let bits = self.ir.ins().band_imm(word, mask as i64);
         let matches = self.is(bits, expected);
@@ -28,7 +28,7 @@ impl Translator<'_> {
     /// A short String equals only a value with the same two words.
     pub(super) fn short_text_equality(&mut self, op: Op) -> Option<Ssa> {
         let (left, right) = if op == Op::JumpIfEqualConstant {
-            (class_of(self.request.constants[self.field(1)].0.0) == class::SHORT_TEXT).then_some(())?;
+            (class_of(self.unit.constants[self.field(1)].0.0) == class::SHORT_TEXT).then_some(())?;
             (self.read_untyped(0), self.constant(self.field(1)))
         } else {
             let short = (0..2).find(|&field| self.is_only(field, class::SHORT_TEXT | class::NOT_ASCII))?;

@@ -25,7 +25,7 @@ pub struct Loaded {
 /// A base and an offset.
 pub type Address = (Ssa, i32);
 
-impl Translator<'_> {
+impl Translator<'_, '_> {
     pub fn int(&mut self, value: impl TryInto<i64> + Copy) -> Ssa {
         let value = value.try_into().unwrap_or_else(|_| unreachable!("addresses and sizes fit"));
         self.ir.ins().iconst(I64, value)
@@ -167,9 +167,9 @@ impl Translator<'_> {
 
     /// The value in a register, with no count of its own.
     pub fn read(&mut self, register: usize) -> Loaded {
-        let (Place { ty, home, bits }, [word, data, float]) =
+        let (Place { ty, home, bits, .. }, [word, data, float]) =
             (self.places[register], self.variables[register]);
-        if matches!(home, Home::Memory | Home::Junk) {
+        if ty.is_none() && matches!(home, Home::Memory | Home::Junk) {
             return self.load_value(self.address_of(register), ty);
         }
         let data = self.ir.use_var(if ty == Some(FLOAT) { float } else { data });
@@ -245,17 +245,32 @@ impl Translator<'_> {
             self.ir.def_var(word, value.word);
         }
         (self.places[register], self.exit) =
-            (Place { ty: value.ty, home: Home::Borrowed, bits: value.bits }, None);
+            (Place { ty: value.ty, home: Home::Borrowed, bits: value.bits, ..Place::JUNK }, None);
+    }
+
+    /// As `borrow`, for an Int or a Float that is `float` as a Float.
+    pub fn borrow_number(&mut self, register: usize, value: Loaded, float: Ssa) {
+        let value = self.untyped(value);
+        self.borrow(register, value);
+        self.ir.def_var(self.scope.variables[register][2], float);
+        self.places[register].is_either_number = true;
     }
 
     /// Notes that a register's memory holds its value.
     pub fn set_in_memory(&mut self, register: usize, ty: Type) {
-        if !may_be_counted(ty) {
+        if ty.is_some() {
             let value = self.load_value(self.address_of(register), ty);
             self.borrow(register, value);
         }
         let home = if may_be_counted(ty) { Home::Memory } else { Home::Both };
-        (self.places[register], self.exit) = (Place { ty, home, bits: ANY_BITS }, None);
+        (self.places[register], self.exit) = (Place { ty, home, ..Place::JUNK }, None);
+    }
+
+    /// Comes after a helper that may have moved the object in a register.
+    pub fn reload(&mut self, register: usize) {
+        let (base, offset) = self.address_of(register);
+        let data = self.load((base, offset + 8));
+        self.ir.def_var(self.scope.variables[register][1], data);
     }
 
     pub fn forget(&mut self, register: usize) {
@@ -265,10 +280,10 @@ impl Translator<'_> {
     /// Writes a borrowed register back, with a count of its own.
     pub fn own(&mut self, register: usize) {
         if self.places[register].home == Home::Borrowed {
-            let value = self.read(register);
-            self.retain(value);
+            let (value, may_be_counted) = (self.read(register), self.places[register].may_be_counted());
+            may_be_counted.then(|| self.retain(value));
             self.store_value(value, self.address_of(register));
-            self.places[register].home = if may_be_counted(value.ty) { Home::Memory } else { Home::Both };
+            self.places[register].home = if may_be_counted { Home::Memory } else { Home::Both };
             self.exit = None;
         }
     }
@@ -276,7 +291,7 @@ impl Translator<'_> {
     /// Comes before anything is freed or changed.
     pub fn own_counted(&mut self) {
         for register in 0..self.places.len() {
-            if may_be_counted(self.places[register].ty) {
+            if self.places[register].may_be_counted() {
                 self.own(register);
             }
         }
@@ -325,7 +340,9 @@ impl Translator<'_> {
 
     /// Takes over a register's count if it has one, leaving null in its memory.
     pub fn evict(&mut self, register: usize) -> Option<Loaded> {
-        let value = (self.places[register].home == Home::Memory).then(|| self.read(register));
+        // Reading memory spares the variable, which could otherwise stay live through every loop before this.
+        let Place { ty, home, .. } = self.places[register];
+        let value = (home == Home::Memory).then(|| self.load_value(self.address_of(register), ty));
         if value.is_some() {
             // A null's second word means nothing.
             let null = self.int(NULL);
@@ -377,9 +394,11 @@ impl Translator<'_> {
         if !may_be_counted(value.ty) {
             return self.finish_with(Some((field, value)));
         }
-        let old = (self.places[register].home == Home::Memory).then(|| self.read(register));
+        let Place { ty, home, .. } = self.places[register];
+        let old = (home == Home::Memory).then(|| self.load_value(self.address_of(register), ty));
         self.store_value(value, self.address_of(register));
-        self.set_in_memory(register, value.ty);
+        self.borrow(register, value);
+        self.places[register].home = Home::Memory;
         if let Some(old) = old {
             self.own_counted();
             self.release(old, self.seen(field));

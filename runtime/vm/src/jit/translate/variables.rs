@@ -11,7 +11,7 @@ use hhy_core::Cell;
 use hhy_core::value::{Closure, tag};
 use hhy_format::code::Op;
 
-impl Translator<'_> {
+impl Translator<'_, '_> {
     pub(super) fn literal(&mut self, (word, data): (u64, u64)) -> Loaded {
         let bits =
             if word == INT { 64 - (data as i64).unsigned_abs().leading_zeros() as u8 } else { ANY_BITS };
@@ -21,7 +21,7 @@ impl Translator<'_> {
     }
 
     pub(super) fn constant(&mut self, index: usize) -> Loaded {
-        self.literal(self.request.constants[index].0)
+        self.literal(self.unit.constants[index].0)
     }
 
     pub(super) fn transfer(&mut self, op: Op) -> Option<()> {
@@ -63,17 +63,34 @@ impl Translator<'_> {
     pub(super) fn global(&mut self, op: Op) -> Option<()> {
         let global = self.instr.wide();
         let address = (self.int(self.request.addresses.globals + global * VALUE_BYTES as usize), 0);
-        let value = match op {
+        let field = match op {
             Op::GetGlobal => {
                 let value = self.load_result(address);
                 return self.define(value);
             }
             _ if self.request.frozen.get(global) == Some(&true) => return None,
-            Op::SetGlobal => self.take_operand(0),
-            _ => self.null(),
+            Op::SetGlobal => Some(0),
+            _ => None,
+        };
+        self.assign(address, field);
+        Some(())
+    }
+
+    /// Gives a global or a cell the operand in a `field`, or null.
+    fn assign(&mut self, address: Address, field: Option<usize>) {
+        if let Some(field) = field.filter(|&field| self.is_only(field, class::INT | class::FLOAT)) {
+            // A number is taken to replace another, which frees nothing.
+            let old = self.load(address);
+            let is_counted = self.ir.ins().band_imm(old, i64::from(tag::HEAP));
+            self.guard_not(is_counted);
+            let value = self.take_operand(field);
+            return self.store_value(value, address);
+        }
+        let value = match field {
+            Some(field) => self.take_operand(field),
+            None => self.null(),
         };
         self.replace(address, value, Seen::default());
-        Some(())
     }
 
     fn capture(&mut self) -> Option<Address> {
@@ -104,11 +121,10 @@ impl Translator<'_> {
         }
         let is_frozen = self.ir.ins().load(I8, MemFlags::trusted(), cell, Cell::FROZEN_OFFSET);
         self.guard_not(is_frozen);
-        let value = match op {
-            Op::ReleaseCell => self.null(),
-            _ => self.take_operand(usize::from(op == Op::SetCell)),
-        };
-        self.replace((cell, Cell::CONTENT_OFFSET), value, Seen::default());
+        self.assign(
+            (cell, Cell::CONTENT_OFFSET),
+            (op != Op::ReleaseCell).then_some(usize::from(op == Op::SetCell)),
+        );
         self.finish_with(None);
         Some(())
     }
