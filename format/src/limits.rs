@@ -4,8 +4,8 @@
 pub const MAX_SOURCE_BYTES: usize = 256 << 20;
 /// Levels in a syntax tree. Each link of a chain of operators or stages is one.
 pub const MAX_SYNTAX_DEPTH: u32 = 10_000;
-/// Nodes in one file's syntax tree.
-pub const MAX_SYNTAX_NODES: u32 = 30_000_000;
+/// Tokens in one file, not counting comments and line breaks.
+pub const MAX_TOKENS: usize = 30_000_000;
 /// Lexical or syntax errors that are reported for one file.
 pub const MAX_SYNTAX_ERRORS: usize = 1000;
 /// Stack that the compiler needs for the deepest tree.

@@ -1,7 +1,9 @@
 //! Just under a bound the job works, and past it the refusal is quick. Every run has 256 MiB and a minute of CPU time.
 
 use crate::support::{Ran, Run, Sandbox};
-use hhy_format::limits::{MAX_REGISTERS, MAX_SYNTAX_DEPTH};
+use hhy_format::limits::{
+    MAX_ASSET_BYTES, MAX_FILES, MAX_REGISTERS, MAX_SOURCE_BYTES, MAX_SYNTAX_DEPTH, MAX_TOKENS,
+};
 
 const ENGINES: [&str; 2] = ["--engine bytecode", "--engine ast"];
 
@@ -172,4 +174,36 @@ fn code_with_no_check_point_does_not_escape_max_runtime() {
     let script =
         format!("let s = pad_end(\"a\", 30000000)\nlet mut t = s\n{copies}print(length(t) + length(s))\n");
     run(&script, "--limit max_runtime=200ms").exits(5).says("max_runtime");
+}
+
+#[test]
+fn a_file_past_its_size_is_refused_unread() {
+    let sandbox =
+        Sandbox::with(&[("imports.hhy", "import \"big.hhy\""), ("carries.hhy", "asset_bytes(\"big\")")]);
+    sandbox.sh(&format!(
+        "truncate -s {} big.hhy; truncate -s {} big",
+        MAX_SOURCE_BYTES + 1,
+        MAX_ASSET_BYTES + 1
+    ));
+    for (script, status) in [("big", 4), ("imports", 2), ("carries", 2)] {
+        sandbox
+            .shell(&format!("ulimit -d 262144; exec $HHY build {script}.hhy"))
+            .ran()
+            .exits(status)
+            .says("256 MiB");
+    }
+}
+
+#[test]
+fn too_many_tokens_are_refused_before_they_are_parsed() {
+    run(&",".repeat(MAX_TOKENS + 1), "").exits(2).says("more than 30000000 tokens");
+}
+
+#[test]
+fn a_program_has_a_bound_on_its_files() {
+    let sandbox = Sandbox::with(&[("app.hhy", &repeated(MAX_FILES, |n| format!("asset(\"f/{n}\")\n")))]);
+    sandbox.sh(&format!("mkdir f; seq -f f/%.0f 0 {MAX_FILES} | xargs touch"));
+    sandbox.hhy(&["check", "app.hhy"]).exits(0);
+    sandbox.sh(&format!("echo 'asset(\"f/{MAX_FILES}\")' >> app.hhy"));
+    sandbox.hhy(&["check", "app.hhy"]).exits(2).says("app.hhy:100001:").says("at most 100000 of them");
 }

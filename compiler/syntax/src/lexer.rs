@@ -35,6 +35,20 @@ pub fn decode(source: &[u8]) -> Result<&str, Diagnostic> {
     })
 }
 
+/// Counts the tokens of a long text, so that one with too many is refused before its tree takes any memory.
+pub fn within_token_limit(text: &str) -> Result<&str, Diagnostic> {
+    let mut lexer = Lexer::new(text);
+    let mut tokens =
+        std::iter::repeat_with(|| lexer.next_significant()).take_while(|token| token.kind != Kind::Eof);
+    match (text.len() > limits::MAX_TOKENS).then(|| tokens.nth(limits::MAX_TOKENS)).flatten() {
+        Some(_) => {
+            let message = format!("source has more than {} tokens", limits::MAX_TOKENS);
+            Err(Diagnostic::syntax(Pos { line: 1, column: 1 }, message).help("split it into modules"))
+        }
+        None => Ok(text),
+    }
+}
+
 /// The offset of each line. LF, CR LF and a lone CR each end one.
 pub fn line_starts(source: &[u8]) -> Vec<usize> {
     let ends = memchr::memchr2_iter(b'\n', b'\r', source).filter(|&at| !source[at..].starts_with(b"\r\n"));

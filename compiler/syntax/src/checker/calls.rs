@@ -1,11 +1,13 @@
 //! Calls and pipe stages: their argument counts, and the built-ins with rules of their own.
 
 use super::Checker;
+use super::imports::file_bounds;
 use super::names::Meaning;
 use super::scopes::Role;
 use crate::advice;
 use crate::ast::{Node, NodeId};
 use crate::diagnostic::Level;
+use hhy_format::limits;
 use hhy_format::{Builtin, CoreName};
 
 impl Checker<'_> {
@@ -19,7 +21,11 @@ impl Checker<'_> {
         {
             if !self.links.module(self.module).assets.contains_key(&path) {
                 self.error(only, "asset file was not found");
-                self.help(id, "the path is relative to the file that holds this call");
+                let bounds = file_bounds(limits::MAX_ASSET_BYTES);
+                self.help(
+                    id,
+                    &format!("the path is relative to the file that holds this call, and {bounds}"),
+                );
             }
             return;
         }

@@ -5,6 +5,7 @@ use super::scopes::Role;
 use crate::ast::{Node, NodeId};
 use crate::{ImportTarget, Module, Project, advice};
 use hashbrown::HashSet;
+use hhy_format::limits;
 use hhy_format::{CoreName, ModuleId};
 
 /// What the modules of a project know of each other.
@@ -13,6 +14,14 @@ pub(super) struct Links<'a> {
     exported: HashSet<(ModuleId, &'a str)>,
     /// Each importer and imported module where the latter is still being loaded.
     back_edges: HashSet<(ModuleId, ModuleId)>,
+}
+
+/// What a module or an asset has to be, for advice.
+pub(super) fn file_bounds(max_bytes: usize) -> String {
+    let (each, files, total) = (max_bytes >> 20, limits::MAX_FILES, limits::MAX_PROGRAM_BYTES >> 30);
+    format!(
+        "must name a readable file of at most {each} MiB; a program holds at most {files} of them, and {total} GiB"
+    )
 }
 
 impl<'a> Links<'a> {
@@ -111,7 +120,10 @@ impl Checker<'_> {
                 let suffix = if has_suffix { "" } else { ", and `.hhy` is not added" };
                 self.help(import, &format!("the path is relative to the importing file{suffix}"));
             }
-            ImportTarget::Unreadable => self.error(path, "cannot read module"),
+            ImportTarget::Unreadable => {
+                self.error(path, "cannot read module");
+                self.help(import, &format!("the path {}", file_bounds(limits::MAX_SOURCE_BYTES)));
+            }
             ImportTarget::Denied => self.error(path, "the policy denies importing module"),
             ImportTarget::InvalidPath => self.error(path, "module path cannot contain U+0000"),
         }

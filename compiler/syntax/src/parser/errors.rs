@@ -59,17 +59,11 @@ impl Parser<'_> {
         Failed
     }
 
-    /// Applies the size limits to the top-level item whose nodes start at `first`. Chains are built by loops,
+    /// Applies the limit on depth to the top-level item whose nodes start at `first`. Chains are built by loops,
     /// so the parser's own depth does not bound the tree's; but a tree is never deeper than it has nodes.
     #[inline]
-    pub(super) fn check_size(&mut self, first: usize) {
-        let count = self.ast.nodes.len();
-        if count > limits::MAX_SYNTAX_NODES as usize {
-            let message = format!("the file has more than {} syntax nodes", limits::MAX_SYNTAX_NODES);
-            self.give_up(
-                Diagnostic::syntax(self.ast.positions[count - 1], message).help("split it into modules"),
-            );
-        } else if count - first >= limits::MAX_SYNTAX_DEPTH as usize {
+    pub(super) fn check_depth(&mut self, first: usize) {
+        if self.ast.nodes.len() - first >= limits::MAX_SYNTAX_DEPTH as usize {
             self.check_height(first);
         }
     }

@@ -16,7 +16,8 @@ use hhy_format::{Pos, limits};
 /// Parses one file. Lexical errors, if there are any, are reported alone.
 /// The deepest input needs [`limits::COMPILER_STACK_BYTES`] of stack.
 pub fn parse(source: &[u8]) -> Result<Ast, Vec<Diagnostic>> {
-    let mut parser = Parser::new(lexer::decode(source).map_err(|error| vec![error])?);
+    let text = lexer::decode(source).and_then(lexer::within_token_limit);
+    let mut parser = Parser::new(text.map_err(|error| vec![error])?);
     parser.program();
     match (parser.lexer.errors, parser.errors) {
         (lexical, _) if !lexical.is_empty() => Err(lexical),

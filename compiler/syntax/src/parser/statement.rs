@@ -30,7 +30,7 @@ impl Parser<'_> {
                 }
             }
             if depth == 0 {
-                self.check_size(first_node);
+                self.check_depth(first_node);
             }
         }
         self.finish_list(mark)
