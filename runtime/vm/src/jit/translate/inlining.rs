@@ -61,8 +61,8 @@ impl<'a> Translator<'a, '_> {
 
         let caller = std::mem::replace(&mut self.scope, scope);
         self.jump(0);
-        // With no loop, one round is enough. Without room for it, the caller has none either.
-        _ = self.body().and_then(|()| self.fill_deferred());
+        // With no loop, one round is enough.
+        self.body().and_then(|()| self.fill_deferred()).expect("no budget applies to a callee");
         let returns = std::mem::replace(&mut self.scope, caller).inlined.map_or(Vec::new(), |it| it.returns);
         self.probed.counted = None;
 

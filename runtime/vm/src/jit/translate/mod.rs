@@ -257,9 +257,11 @@ pub fn translate(
 }
 
 impl Translator<'_, '_> {
+    /// An inlined callee is short, and is always finished. Its caller then finds what it has cost.
     fn is_within_budget(&self) -> bool {
-        self.ir.func.dfg.num_insts() < MAX_IR_INSTRUCTIONS
-            && self.deferred.len() * self.places.len() < MAX_RECORDED_PLACES
+        self.inlined.is_some()
+            || self.ir.func.dfg.num_insts() < MAX_IR_INSTRUCTIONS
+                && self.deferred.len() * self.places.len() < MAX_RECORDED_PLACES
     }
 
     fn body(&mut self) -> Option<()> {
