@@ -126,6 +126,11 @@ impl CacheMode {
     }
 }
 
+/// The variable that asks for scripts to be confined or signed, if one is set.
+pub fn standing_restriction() -> Option<&'static str> {
+    ["HHY_POLICY", "HHY_TRUST"].into_iter().find(|name| variable(name).is_some())
+}
+
 pub const NO_CACHE_FOLDER: &str = "there is no cache folder; set HHY_CACHE_DIR or HOME";
 
 pub fn cache() -> Result<Option<Cache>, Failure> {

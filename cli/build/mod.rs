@@ -45,6 +45,8 @@ pub fn define(command: Command) -> Command {
 struct Order<'a> {
     /// Each entry script, with its output.
     files: Vec<(&'a Path, PathBuf)>,
+    /// Where the outputs go, if that is a folder. It is made when the first is ready.
+    folder: Option<&'a PathBuf>,
     check_only: bool,
     no_check: bool,
     strip: bool,
@@ -99,6 +101,7 @@ impl<'a> Order<'a> {
         }
         Ok(Order {
             files: output::assign(&sources, path("output"), standalone)?,
+            folder: path("output").filter(|path| output::is_folder(path)),
             check_only: matches.get_flag("check"),
             no_check: matches.get_flag("no-check"),
             strip: matches.get_flag("strip"),

@@ -3,6 +3,7 @@
 use super::{Order, Unit};
 use crate::failure::Failure;
 use hhy_policy::real_location;
+use hhy_store::ArtifactFile;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
@@ -15,17 +16,31 @@ fn default_name(source: &Path, standalone: bool) -> PathBuf {
     if standalone { stem } else { stem.with_added_extension("hhyc") }
 }
 
+/// A standalone program's default name has no extension, so it may well be that of some other file.
+fn spare_stranger(output: PathBuf, standalone: bool) -> Result<PathBuf, Failure> {
+    if standalone && output.is_file() && ArtifactFile::open(&output).is_err() {
+        let output = output.display();
+        return Err(Failure::usage(format!(
+            "will not overwrite {output}: it is not a standalone program; remove it, or name the output with -o"
+        )));
+    }
+    Ok(output)
+}
+
+pub fn is_folder(path: &Path) -> bool {
+    path.is_dir() || path.as_os_str().as_encoded_bytes().ends_with(b"/")
+}
+
 /// Pairs each source with its output.
 pub fn assign<'a>(
     sources: &[&'a Path],
     given: Option<&PathBuf>,
     standalone: bool,
 ) -> Result<Vec<(&'a Path, PathBuf)>, Failure> {
-    let is_folder = |path: &Path| path.is_dir() || path.as_os_str().as_encoded_bytes().ends_with(b"/");
     let output = |source: &Path| match (given, default_name(source, standalone)) {
-        (None, beside) => Ok(beside),
+        (None, beside) => spare_stranger(beside, standalone),
         (Some(folder), beside) if is_folder(folder) => {
-            Ok(folder.join(beside.file_name().unwrap_or_default()))
+            spare_stranger(folder.join(beside.file_name().unwrap_or_default()), standalone)
         }
         (Some(file), _) if sources.len() == 1 => Ok(file.clone()),
         (Some(_), _) => Err(Failure::usage("with several source files, -o has to name a folder")),

@@ -10,6 +10,7 @@ use hhy_project::{BuildOptions, Built, Program};
 use hhy_store::signature::signer_of;
 use hhy_store::{ArtifactFile, Permissions, Resolver, Script, standalone, write_output};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 pub struct Unit {
     pub script: Script,
@@ -34,8 +35,16 @@ impl Unit {
         }
         let bytes = whole_file(order, artifact);
         let permissions = Permissions::Masked(if order.runtime.is_some() { 0o777 } else { 0o666 });
-        let written = write_output(&self.output, &bytes, permissions)
-            .map_err(|error| Failure::cannot_write(&self.output, error))?;
+        let write = || -> std::io::Result<bool> {
+            order.folder.map_or(Ok(()), fs_err::create_dir_all)?;
+            let written = write_output(&self.output, &bytes, permissions)?;
+            // Make would otherwise find it out of date for ever.
+            if !written && order.depfile.is_some() {
+                std::fs::File::open(&self.output)?.set_modified(SystemTime::now())?;
+            }
+            Ok(written)
+        };
+        let written = write().map_err(|error| Failure::cannot_write(&self.output, error))?;
         tell(&self.summary(order, if written { "built" } else { "unchanged" }, bytes.len()));
         Ok(())
     }

@@ -56,6 +56,9 @@ impl Launch {
         let trust = settings::read_trust(&trust_names)?;
         let named = NamedPolicy::of_run(request.policy.as_ref())?;
         let mut policy = NamedPolicy::in_force(&named);
+        // Under the receiver's policy, an artifact's own cannot raise a default.
+        let chosen =
+            if named.is_some() { policy.bound(request.limits).with_defaults() } else { request.limits };
         let Loaded { code, capabilities, assets, texts, prefix, candidate } = match input {
             Input::Script(_) if trust.is_some() => {
                 return Err(refuse(&"a source file is not signed; build it with `hhy build --sign KEY`"));
@@ -79,7 +82,7 @@ impl Launch {
         }
         let options = RunOptions {
             args: request.args,
-            limits: policy.bound(request.limits).resolve(),
+            limits: policy.bound(chosen).resolve(),
             dry_run: request.dry_run,
             jit: !request.no_jit,
             policy,
@@ -93,6 +96,7 @@ impl Launch {
     pub fn run(self) -> u8 {
         let Launch { code, options, texts, candidate } = self;
         let prefix = options.path_prefix.clone();
+        let has_set_limits = options.policy.bound(Default::default()) != Default::default();
         let file = |module| (shown_path(&prefix, code.module_path(module)), texts.of(module));
         let outcome = match code {
             Code::Tree(project) => hhy_host::run_ast(project, options),
@@ -105,6 +109,10 @@ impl Launch {
                 let help = help.or_else(|| match texts {
                     Texts::Read(sources) => diagnostics::explain(sources, module, pos, &[]),
                     Texts::Carried(_) => None,
+                });
+                let help = help.map(|help| match has_set_limits && help.contains("`--limit ") {
+                    true => format!("{help}; a limit that a policy sets is raised in its `[limits]`"),
+                    false => help,
                 });
                 tell(&diagnostics::render_uncaught(
                     &path,

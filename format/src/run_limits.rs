@@ -115,6 +115,21 @@ impl ChosenLimits {
         ChosenLimits(std::array::from_fn(|index| self.0[index].into_iter().chain(other.0[index]).min()))
     }
 
+    /// Sets each limit that has a default, and was left to it.
+    pub fn with_defaults(self) -> ChosenLimits {
+        let (limits, [_, _, runtime, ..]) = (self.resolve(), self.0);
+        ChosenLimits([
+            Some(limits.max_memory),
+            Some(limits.max_http_body),
+            runtime,
+            Some(limits.max_open_files),
+            Some(limits.max_processes),
+            Some(limits.max_parallelism),
+            Some(limits.max_recursion),
+            Some(limits.max_regex_steps.into()),
+        ])
+    }
+
     pub fn resolve(self) -> RunLimits {
         let [memory, http_body, runtime, open_files, processes, parallelism, recursion, regex_steps] = self.0;
         let default = RunLimits::default();

@@ -230,3 +230,22 @@ fn versions_follow_the_sources_that_define_them() {
     assert_eq!(changes("format/src/kernel.rs", "new\n"), [true, false, true]);
     assert_eq!(changes("compiler/.a.rs.swp", "new\n"), [false, false, false]);
 }
+
+#[test]
+fn a_default_name_replaces_no_other_file() {
+    let sandbox = Sandbox::with(&[("notes.hhy", "print(1)\n"), ("notes", "mine")]);
+    sandbox.hhy(&["build", "--standalone", "notes.hhy"]).says("will not overwrite notes");
+    assert_eq!(sandbox.text("notes"), "mine");
+    for verb in ["built", "unchanged"] {
+        sandbox.hhy(&["build", "--standalone", "notes.hhy", "-o", "new/bin/"]).exits(0).says(verb);
+    }
+}
+
+#[test]
+fn a_depfile_build_brings_an_unchanged_output_up_to_date() {
+    let sandbox = Sandbox::with(&[("app.hhy", "print(1)\n")]);
+    sandbox.hhy(&["build", "app.hhy"]).exits(0);
+    sandbox.sh("touch -d 2001-01-01 app.hhyc; touch -d 2002-01-01 app.hhy");
+    sandbox.hhy(&["build", "app.hhy", "--depfile", "app.d"]).exits(0).says("unchanged");
+    assert_eq!(sandbox.sh("ls -t app.hhy*"), "app.hhyc\napp.hhy\n");
+}

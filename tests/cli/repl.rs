@@ -89,3 +89,10 @@ fn ctrl_c_drops_an_input_or_stops_a_run() {
     terminal.shows(">>> ").press("0..4 |> stream |> sum\r").shows("\n6\r\n").shows(">>> ");
     assert_eq!(terminal.press("exit(3)\r").status(), Some(3));
 }
+
+#[test]
+fn it_does_not_start_where_scripts_must_be_confined_or_signed() {
+    for name in ["HHY_POLICY", "HHY_TRUST"] {
+        Sandbox::new().command(&["repl"]).env(name, "file").ran().refused().says(name);
+    }
+}

@@ -4,7 +4,7 @@ mod completion;
 mod lines;
 
 use crate::diagnostics::{explain, render_all, render_module_syntax, render_uncaught};
-use crate::failure::{Status, tell};
+use crate::failure::{Failure, Status, tell};
 use clap::ArgMatches;
 use hhy_format::ModuleId;
 use hhy_host::{Outcome, Session};
@@ -19,6 +19,11 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 pub fn execute(_: &ArgMatches) -> Status {
+    if let Some(name) = crate::settings::standing_restriction() {
+        return Err(Failure::refused(format!(
+            "the REPL runs unconfined, unsigned code, and {name} is set; unset it for this command"
+        )));
+    }
     // One stack serves the whole session, so an input does not map its own.
     hhy_host::with_stack(Session::stack_bytes(), || {
         let session = RefCell::new(Session::new());

@@ -104,13 +104,13 @@ impl Policy {
                 .iter()
                 .any(|protected| place.starts_with(protected) || protected.starts_with(place))
         };
-        self.layers.iter().try_for_each(|rules| rules.permit(access, &places))?;
+
         match access {
             Access::Write(path) if places.iter().any(overlaps) => Err(Denial(format!(
                 "the policy denies writing {}: the cache and the policy and trust files are never writable",
                 path.display()
             ))),
-            _ => Ok(()),
+            _ => self.layers.iter().try_for_each(|rules| rules.permit(access, &places)),
         }
     }
 }

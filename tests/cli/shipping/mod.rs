@@ -20,7 +20,7 @@ impl Sandbox {
 impl Ran {
     /// It ran nothing, and exited 2.
     #[track_caller]
-    fn refused(self) -> Ran {
+    pub fn refused(self) -> Ran {
         assert_eq!(self.stdout, "", "{self:#?}");
         self.exits(2)
     }

@@ -183,6 +183,19 @@ fn a_policy_bounds_the_limits() {
 }
 
 #[test]
+fn an_artifact_raises_no_limit_under_the_policy_of_its_receiver() {
+    let sandbox = Sandbox::with(&[
+        ("app.hhy", "fn f(n) { if n == 0 { return 0 }; return 1 + f(n - 1) }\nprint(f(500))\n"),
+        ("own.toml", "[limits]\nmax_recursion = 1000\n"),
+        ("policy.toml", "[allow]\n"),
+    ]);
+    sandbox.hhy(&["build", "--policy", "own.toml", "app.hhy"]).exits(0);
+    sandbox.hhy(&["run", "app.hhyc"]).prints("500\n");
+    sandbox.command(CONFINED).arg("app.hhyc").ran().exits(1).says("max_recursion").says("`[limits]`");
+    sandbox.command(CONFINED).args(["--limit", "max_recursion=600", "app.hhyc"]).ran().prints("500\n");
+}
+
+#[test]
 fn a_mistake_in_a_policy_is_an_error() {
     let sandbox = Sandbox::with(&[("app.hhy", "print(1)\n")]);
     for (text, named) in [

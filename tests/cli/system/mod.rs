@@ -39,11 +39,11 @@ impl Sandbox {
         Running::start(&mut self.script(&[], text)).end()
     }
 
-    fn sh(&self, commands: &str) -> String {
+    pub fn sh(&self, commands: &str) -> String {
         self.program("sh").args(["-ec", commands]).ran().exits(0).stdout
     }
 
-    fn text(&self, name: &str) -> String {
+    pub fn text(&self, name: &str) -> String {
         String::from_utf8(self.read(name)).unwrap()
     }
 

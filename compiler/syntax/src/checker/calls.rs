@@ -111,7 +111,7 @@ impl Checker<'_> {
         };
         self.error(call, &format!("call expects {expected} but received {given}"));
         if let Meaning::Builtin(builtin) = callee {
-            let inputs = builtin.contract().input.trim_matches(['(', ')']);
+            let inputs = Some(builtin.contract().input).filter(|&inputs| inputs != "()").unwrap_or_default();
             self.help(
                 call,
                 &format!("it is `{}({inputs})`; a piped value and a closure count too", builtin.name()),
