@@ -1,17 +1,51 @@
 //! Calls: of functions, and of the interpreter's code for one instruction.
 
-use super::{STUB_PARAMETERS, Translator, signature};
+use super::Translator;
 use crate::function::FunctionState;
 use crate::interpret::Status;
 use crate::jit::feedback::Seen;
 use crate::jit::helpers::{self, FAILED};
 use crate::machine::Frame;
 use cranelift_codegen::ir::types::{I8, I64};
-use cranelift_codegen::ir::{Block, InstBuilder, Type, Value as Ssa};
+use cranelift_codegen::ir::{
+    AbiParam, Block, Function, InstBuilder, Signature, Type, UserFuncName, Value as Ssa,
+};
 use cranelift_codegen::isa::CallConv;
+use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use hhy_core::value::{Closure, tag};
 use hhy_format::code::{Op, Operand};
 use std::mem::offset_of;
+
+/// An address and its four arguments.
+const STUB_PARAMETERS: usize = 5;
+
+pub fn signature(call_conv: CallConv, parameters: usize, result: Option<Type>) -> Signature {
+    Signature {
+        params: vec![AbiParam::new(I64); parameters],
+        returns: result.map(AbiParam::new).into_iter().collect(),
+        call_conv,
+    }
+}
+
+/// A function that calls its first argument with the rest, and leaves every machine register as it was.
+pub fn preserving_stub(call_conv: CallConv) -> Function {
+    let mut function = Function::with_name_signature(
+        UserFuncName::default(),
+        signature(CallConv::PreserveAll, STUB_PARAMETERS, None),
+    );
+    let mut context = FunctionBuilderContext::new();
+    let mut ir = FunctionBuilder::new(&mut function, &mut context);
+    let (entry, callee) =
+        (ir.create_block(), ir.import_signature(signature(call_conv, STUB_PARAMETERS - 1, None)));
+    ir.append_block_params_for_function_params(entry);
+    ir.switch_to_block(entry);
+    let parameters = ir.block_params(entry).to_vec();
+    ir.ins().call_indirect(callee, parameters[0], &parameters[1..]);
+    ir.ins().return_(&[]);
+    ir.seal_all_blocks();
+    ir.finalize();
+    function
+}
 
 impl Translator<'_, '_> {
     fn call_address(

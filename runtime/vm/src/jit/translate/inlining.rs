@@ -3,9 +3,10 @@
 //! The callee keeps the registers and the frame that a real call would give it. Where its code stops, the interpreter
 //! can therefore finish the call like any other.
 
+use super::Translator;
 use super::places::{ANY_BITS, FLOAT, Place};
+use super::scope::{Analysis, Scope};
 use super::values::Loaded;
-use super::{Analysis, Scope, Translator};
 use crate::interpret::Status;
 use crate::jit::request::Unit;
 use cranelift_codegen::ir::types::{F64, I8, I64};

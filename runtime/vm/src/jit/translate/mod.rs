@@ -4,7 +4,9 @@
 //! form calls the interpreter's own code for it, and one that has never run leaves native code.
 
 mod calls;
+mod comparisons;
 mod control;
+mod edges;
 mod fields;
 mod inlining;
 mod iterators;
@@ -14,26 +16,25 @@ mod numbers;
 mod objects;
 mod places;
 mod profile;
+mod scope;
 mod texts;
 mod values;
 mod variables;
 
+pub use calls::preserving_stub;
 pub use profile::Probes;
 
 use super::feedback::Note;
-use super::request::{Request, Unit};
+use super::request::Request;
 use super::{Mode, RegisterSet};
-use crate::interpret::Status;
-use cranelift_codegen::ir::types::{F64, I8, I64};
-use cranelift_codegen::ir::{
-    AbiParam, Block, Function, InstBuilder, SigRef, Signature, UserFuncName, Value as Ssa,
-};
+use calls::signature;
+use cranelift_codegen::ir::types::I8;
+use cranelift_codegen::ir::{Block, Function, InstBuilder, SigRef, UserFuncName};
 use cranelift_codegen::isa::CallConv;
-use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Variable};
-use hhy_format::code::{FlowStep, Instr, Op, Operand, live_before};
-use places::{Home, Place};
+use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
+use hhy_format::code::{Op, Operand};
+use scope::{Analysis, Learnt, Scope};
 use std::collections::{BTreeMap, BTreeSet};
-use std::rc::Rc;
 
 /// Longer code takes more time to compile than it is likely to save.
 const MAX_INSTRUCTIONS: usize = 6000;
@@ -42,54 +43,6 @@ const MAX_INSTRUCTIONS: usize = 6000;
 const MAX_IR_INSTRUCTIONS: usize = 100_000;
 const MAX_RECORDED_PLACES: usize = 400_000;
 const MAX_ROUNDS: usize = 24;
-/// An address and its four arguments.
-const STUB_PARAMETERS: usize = 5;
-
-/// A block that is filled in last, from the places at the time that it was asked for.
-enum Deferred {
-    Edge { target: usize },
-    Exit { pc: usize, status: Status },
-}
-
-struct Analysis {
-    steps: Vec<FlowStep<4>>,
-    live: Vec<RegisterSet>,
-    is_target: Vec<bool>,
-}
-
-/// The state of one function's translation. That of a caller is set aside while a callee is inlined.
-struct Scope<'a> {
-    unit: &'a Unit,
-    analysis: Rc<Analysis>,
-    learnt: Learnt,
-    blocks: BTreeMap<usize, Block>,
-    waiting: BTreeSet<usize>,
-    /// The loops that have been taken for brief.
-    brief: Vec<std::ops::Range<usize>>,
-    deferred: Vec<(Block, Deferred, Vec<Place>)>,
-    inlined: Option<inlining::Inlined>,
-
-    pc: usize,
-    instr: &'static Instr,
-    note: Note,
-    places: Vec<Place>,
-    /// By register: its first word, its second, and its second as a Float.
-    variables: Vec<[Variable; 3]>,
-    /// Where a failed guard goes, while the places are as they were when it was made.
-    exit: Option<Block>,
-
-    registers: Ssa,
-    frame: Ssa,
-}
-
-/// What is kept from round to round.
-#[derive(Default)]
-struct Learnt {
-    /// What is known at each jump target.
-    targets: BTreeMap<usize, Vec<Place>>,
-    /// The instructions that loop, call or copy, and so may take long.
-    slow: BTreeSet<usize>,
-}
 
 struct Translator<'a, 'f> {
     ir: FunctionBuilder<'f>,
@@ -117,98 +70,6 @@ impl<'a> std::ops::Deref for Translator<'a, '_> {
 impl std::ops::DerefMut for Translator<'_, '_> {
     fn deref_mut(&mut self) -> &mut Self::Target {
         &mut self.scope
-    }
-}
-
-impl<'a> Scope<'a> {
-    fn new(
-        unit: &'a Unit,
-        analysis: Rc<Analysis>,
-        ir: &mut FunctionBuilder,
-        registers: Ssa,
-        frame: Ssa,
-    ) -> Self {
-        let count = unit.function.record.registers.get();
-        Scope {
-            unit,
-            analysis,
-            learnt: Learnt::default(),
-            blocks: BTreeMap::new(),
-            waiting: BTreeSet::new(),
-            brief: Vec::new(),
-            deferred: Vec::new(),
-            inlined: None,
-            pc: unit.start as usize,
-            instr: &unit.function.code[unit.start as usize],
-            note: Note::default(),
-            places: vec![Place::UNKNOWN; count],
-            variables: (0..count).map(|_| [I64, I64, F64].map(|ty| ir.declare_var(ty))).collect(),
-            exit: None,
-            registers,
-            frame,
-        }
-    }
-}
-
-fn signature(
-    call_conv: CallConv,
-    parameters: usize,
-    result: Option<cranelift_codegen::ir::Type>,
-) -> Signature {
-    Signature {
-        params: vec![AbiParam::new(I64); parameters],
-        returns: result.map(AbiParam::new).into_iter().collect(),
-        call_conv,
-    }
-}
-
-/// A function that calls its first argument with the rest, and leaves every machine register as it was.
-pub fn preserving_stub(call_conv: CallConv) -> Function {
-    let mut function = Function::with_name_signature(
-        UserFuncName::default(),
-        signature(CallConv::PreserveAll, STUB_PARAMETERS, None),
-    );
-    let mut context = FunctionBuilderContext::new();
-    let mut ir = FunctionBuilder::new(&mut function, &mut context);
-    let (entry, callee) =
-        (ir.create_block(), ir.import_signature(signature(call_conv, STUB_PARAMETERS - 1, None)));
-    ir.append_block_params_for_function_params(entry);
-    ir.switch_to_block(entry);
-    let parameters = ir.block_params(entry).to_vec();
-    ir.ins().call_indirect(callee, parameters[0], &parameters[1..]);
-    ir.ins().return_(&[]);
-    ir.seal_all_blocks();
-    ir.finalize();
-    function
-}
-
-impl Analysis {
-    fn of(request: &Request, unit: &Unit) -> Option<Rc<Analysis>> {
-        let function = unit.function;
-        // Handlers are found by search, so this keeps the work in bounds.
-        (function.code.len().saturating_mul(function.handlers.len()) < 1 << 26).then_some(())?;
-        let step = |(pc, instr): (usize, &Instr)| {
-            let arity = || match instr.opcode() {
-                Op::CallFunction => request.program.image().functions[instr.wide()].parameters.get(),
-                _ => unit.constants[instr.b.get()].1.map_or(0, |shape| shape.keys().len()),
-            };
-            let handler = function
-                .handlers
-                .iter()
-                .find(|it| (it.start.get()..it.end.get()).contains(&pc) && instr.opcode().can_fail());
-            let handler = handler.map(|handler| (handler.target.get() as u32, handler.register.get() as u16));
-            FlowStep::of(
-                instr,
-                instr.window_len(arity),
-                instr.target(pc).map(|target| target as u32),
-                handler,
-            )
-        };
-        let steps: Vec<_> = function.code.iter().enumerate().map(step).collect();
-        let (mut live, mut is_target) = (Vec::new(), vec![false; steps.len()]);
-        live_before(&steps, &mut live);
-        steps.iter().filter_map(|step| step.target).for_each(|target| is_target[target as usize] = true);
-        Some(Rc::new(Analysis { steps, live, is_target }))
     }
 }
 
@@ -362,117 +223,6 @@ impl Translator<'_, '_> {
             Call | CallFunction => self.call(op),
             CallUnary => self.numeric_builtin(),
             _ => None,
-        }
-    }
-
-    /// A block that leads to the code for `target`, from the places as they are now.
-    fn edge(&mut self, target: usize) -> Block {
-        let live = self.analysis.live[target];
-        let arriving: Vec<Place> =
-            (0..).zip(&self.places).map(|(register, place)| place.pruned(live.contains(register))).collect();
-        let known = self.scope.learnt.targets.entry(target).or_insert_with(|| arriving.clone());
-        let mut has_widened = false;
-        for (known, &place) in known.iter_mut().zip(&arriving) {
-            let mut joined = known.join(place);
-            // An Int that grows in a loop goes on growing.
-            if target <= self.scope.pc && joined.bits > known.bits {
-                joined.bits = places::ANY_BITS;
-            }
-            has_widened |= std::mem::replace(known, joined) != joined;
-        }
-        if self.blocks.contains_key(&target) {
-            self.is_stale |= has_widened && !self.waiting.contains(&target);
-        } else {
-            self.scope.blocks.insert(target, self.ir.create_block());
-            self.waiting.insert(target);
-        }
-        let block = self.block();
-        self.deferred.push((block, Deferred::Edge { target }, arriving));
-        block
-    }
-
-    /// Jumps to the instruction's target if `holds` is `on`. The likelier way is laid out next.
-    fn jump_if(&mut self, holds: Ssa, on: bool) {
-        let (edge, next) = (self.edge(self.target()), self.block());
-        let (likelier, other) = if self.note.jumps > self.note.falls { (edge, next) } else { (next, edge) };
-        let leads_to_other = (other == edge) == on;
-        let condition = if leads_to_other { holds } else { self.opposite(holds) };
-        self.ir.ins().brif(condition, other, &[], likelier, &[]);
-        self.continue_in(next);
-    }
-
-    fn jump(&mut self, target: usize) {
-        let edge = self.edge(target);
-        self.ir.ins().jump(edge, &[]);
-    }
-
-    /// A block that hands the current instruction to the interpreter.
-    fn stop(&mut self, status: Status) -> Block {
-        let block = self.cold_block();
-        self.note_exit(block, status);
-        self.scope.deferred.push((
-            block,
-            Deferred::Exit { pc: self.scope.pc, status },
-            self.scope.places.clone(),
-        ));
-        block
-    }
-
-    fn exit(&mut self) -> Block {
-        let exit = self.exit.unwrap_or_else(|| self.stop(Status::Left));
-        *self.exit.insert(exit)
-    }
-
-    /// A block that is as cold as the current one.
-    fn block(&mut self) -> Block {
-        let is_cold = self.ir.current_block().is_some_and(|current| self.cold.contains(&current));
-        if is_cold { self.cold_block() } else { self.ir.create_block() }
-    }
-
-    fn cold_block(&mut self) -> Block {
-        let block = self.ir.create_block();
-        self.ir.set_cold_block(block);
-        self.cold.insert(block);
-        block
-    }
-
-    fn fill_deferred(&mut self) -> Option<()> {
-        for (block, deferred, places) in std::mem::take(&mut self.deferred) {
-            self.is_within_budget().then_some(())?;
-            self.ir.switch_to_block(block);
-            self.ir.seal_block(block);
-            self.places = places;
-            match deferred {
-                Deferred::Edge { target } => {
-                    for (register, wanted) in self.learnt.targets[&target].clone().into_iter().enumerate() {
-                        self.convert(register, wanted);
-                    }
-                    self.ir.ins().jump(self.scope.blocks[&target], &[]);
-                }
-                Deferred::Exit { pc, status } => {
-                    (0..self.places.len()).for_each(|register| self.own(register));
-                    self.take_count_back(block, pc);
-                    self.note_position(pc);
-                    self.give(status);
-                }
-            }
-        }
-        Some(())
-    }
-
-    fn convert(&mut self, register: usize, wanted: Place) {
-        match wanted.home {
-            Home::Memory => self.own(register),
-            Home::Borrowed if wanted.is_either_number => {
-                let (value, float) = (self.read(register), self.float_in(register));
-                self.borrow_number(register, value, float);
-            }
-            Home::Borrowed if wanted.ty != self.places[register].ty => {
-                let value = self.read(register);
-                let value = self.untyped(value);
-                self.borrow(register, value);
-            }
-            _ => {}
         }
     }
 }
