@@ -59,6 +59,9 @@ pub unsafe extern "C" fn interpret<const IS_PROFILED: bool>(
             return Status::Unready;
         }
         let probe = machine.probe.as_deref().filter(|_| IS_PROFILED).map(Probe::stepper);
+        // Where the linker lets the dispatch straddle two cache lines, every instruction takes a quarter longer.
+        #[cfg(target_arch = "x86_64")]
+        std::arch::asm!(".p2align 6", options(nomem, nostack, preserves_flags));
         loop {
             if let Some(stepper) = probe {
                 stepper.arrive(&this);
