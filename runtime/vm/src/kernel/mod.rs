@@ -14,7 +14,7 @@ mod wide;
 pub use ends::cursor;
 
 use crate::jit;
-use columns::{BATCH, Column};
+use columns::BATCH;
 use hhy_core::{Value, interrupt, profile};
 use hhy_format::kernel::{FEWEST_ITEMS, KernelOp, KernelStep};
 use std::cell::{Cell, RefCell};
@@ -74,9 +74,8 @@ impl Kernel {
         let before = self.items_left(registers);
         let taken = SCRATCH.with_borrow_mut(|scratch| {
             let scratch = profile::unseen(|| {
-                let scratch = scratch
-                    .get_or_insert_with(|| Box::new(Scratch { columns: Vec::new(), ints: [0; BATCH] }));
-                scratch.columns.resize(scratch.columns.len().max(self.steps.len()), Column::EMPTY);
+                let scratch = scratch.get_or_insert_default();
+                scratch.make_room(self.steps.len());
                 scratch
             });
             let mut work = || {

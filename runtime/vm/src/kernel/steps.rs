@@ -10,18 +10,35 @@ use hhy_format::kernel::{KernelOp, KernelOperand, KernelStep, MAX_LOCALS, MAX_ST
 /// How many items `Expand` writes at once.
 const STRIDE: usize = 16;
 
-/// What a thread's kernels work in.
+/// What a thread's kernels work in. It is kept between runs, as many of those are short.
 pub struct Scratch {
-    /// A step needs at most one more.
-    pub columns: Vec<Column>,
-    pub ints: [i64; BATCH],
+    columns: Vec<Column>,
+    ints: [i64; BATCH],
+    stack: [Operand; MAX_STEPS],
+    locals: [Operand; MAX_LOCALS],
+}
+
+impl Default for Scratch {
+    fn default() -> Scratch {
+        let (stack, locals) = ([Operand::ZERO; MAX_STEPS], [Operand::ZERO; MAX_LOCALS]);
+        Scratch { columns: Vec::new(), ints: [0; BATCH], stack, locals }
+    }
+}
+
+impl Scratch {
+    /// Each step needs at most one more column.
+    pub fn make_room(&mut self, steps: usize) {
+        if self.columns.len() < steps {
+            self.columns.resize(steps, Column::EMPTY);
+        }
+    }
 }
 
 pub struct Batch<'a> {
     columns: &'a mut [Column],
     ints: &'a mut [i64; BATCH],
-    stack: [Operand; MAX_STEPS],
-    locals: [Operand; MAX_LOCALS],
+    stack: &'a mut [Operand; MAX_STEPS],
+    locals: &'a mut [Operand; MAX_LOCALS],
     totals: Totals,
     /// The most items that `Expand` was asked for in the last batch. More than fit give the batch up.
     pub widest: usize,
@@ -31,8 +48,7 @@ pub struct Batch<'a> {
 
 impl<'a> Batch<'a> {
     #[inline(always)]
-    pub fn new(Scratch { columns, ints }: &'a mut Scratch) -> Self {
-        let (stack, locals) = ([Operand::ZERO; MAX_STEPS], [Operand::ZERO; MAX_LOCALS]);
+    pub fn new(Scratch { columns, ints, stack, locals }: &'a mut Scratch) -> Self {
         Batch { columns, ints, stack, locals, totals: Totals::default(), widest: 0, is_serial: false }
     }
 
