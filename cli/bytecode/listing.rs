@@ -1,7 +1,7 @@
 //! Lists each function: its instructions beside their source lines, then its handlers and pipelines.
 
+use super::Subject;
 use super::operands::{Operands, kernel_step};
-use super::{Subject, constants};
 use crate::report::{counted, excerpt, inert};
 use hhy_format::code::{Constant, DebugInfo, FrameKind, Function, FunctionName, Fusion, Op, PipelineNote};
 use hhy_format::kernel::{Kernel, KernelType};
@@ -17,7 +17,7 @@ struct Listing<'a> {
 }
 
 pub fn write(out: &mut dyn Write, subject: &Subject) -> Result<()> {
-    let all_constants = || subject.functions().flat_map(constants);
+    let all_constants = || subject.functions().flat_map(Function::decoded_constants);
     let kernels = all_constants().filter(|constant| matches!(constant, Constant::Kernel(_))).count();
     writeln!(out, "HHY Bytecode v1\nconstants {}", all_constants().count())?;
     writeln!(out, "instructions {}\nstream_kernels {kernels} version=1", subject.program.image().code.len())?;
@@ -61,7 +61,8 @@ impl Listing<'_> {
     }
 
     fn instructions(&mut self, function: Function<'static>, info: &DebugInfo<'static>) -> Result<()> {
-        let operands = Operands { program: &self.subject.program, constants: constants(function).collect() };
+        let operands =
+            Operands { program: &self.subject.program, constants: function.decoded_constants().collect() };
         let mut is_target = vec![false; function.code.len()];
         let jumps = function.code.iter().enumerate().filter_map(|(pc, instr)| instr.target(pc));
         jumps

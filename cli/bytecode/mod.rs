@@ -8,7 +8,7 @@ use crate::commands::one_file;
 use crate::failure::{Failure, Status, tell};
 use crate::{diagnostics, findings, report, with_compiler_stack};
 use clap::ArgMatches;
-use hhy_format::code::{Constant, Function, FunctionName, Reader};
+use hhy_format::code::{Constant, Function, FunctionName};
 use hhy_project::Program;
 use hhy_store::{Input, Script, Sources};
 use hhy_verify::Verified;
@@ -36,11 +36,6 @@ pub fn execute(matches: &ArgMatches) -> Status {
         false => report::stream(|out| listing::write(out, &subject)),
     }
     .map(|()| 0)
-}
-
-fn constants(function: Function<'static>) -> impl Iterator<Item = Constant<'static>> {
-    let mut input = Reader(function.constants);
-    std::iter::from_fn(move || Constant::decode(&mut input))
 }
 
 impl Subject {
@@ -91,13 +86,15 @@ impl Subject {
         _ = std::hint::black_box(hhy_verify::verify(self.image));
         let verify_again = started.elapsed();
         let own = || self.functions().filter(|function| FunctionName::decode(function.debug).module == 0);
-        let kernels = own().flat_map(constants).filter(|constant| matches!(constant, Constant::Kernel(_)));
+        let kernels = own()
+            .flat_map(Function::decoded_constants)
+            .filter(|constant| matches!(constant, Constant::Kernel(_)));
         format!(
             "{{\"bytecode_format_version\": 1, \"compile_verify_ns\": {}, \"constants\": {}, \"functions\": {}, \
              \"instructions\": {}, \"schema_version\": 1, \"source_bytes\": {}, \"stream_kernel_version\": 1, \
              \"stream_kernels\": {}, \"tool\": \"hhy bytecode --metrics\", \"verify_prepare_ns\": {}}}\n",
             self.compile_and_verify.as_nanos(),
-            own().flat_map(constants).count(),
+            own().flat_map(Function::decoded_constants).count(),
             own().count(),
             own().map(|function| function.code.len()).sum::<usize>(),
             self.texts.first().map_or(0, Vec::len),

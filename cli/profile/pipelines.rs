@@ -2,7 +2,7 @@
 
 use crate::run::Code;
 use crate::with_compiler_stack;
-use hhy_format::code::{Constant, DebugInfo, Function, Fusion, Op, PipelineNote, Reader};
+use hhy_format::code::{Constant, DebugInfo, Function, Fusion, Op, PipelineNote};
 use hhy_format::kernel::KernelOp;
 use hhy_host::profile::Place;
 
@@ -78,8 +78,8 @@ impl Pipelines {
 }
 
 fn kernels_in(function: Function) -> Vec<(Place, Vec<KernelOp>)> {
-    let (info, mut input) = (DebugInfo::decode(function.debug), Reader(function.constants));
-    let constants: Vec<_> = std::iter::from_fn(|| Constant::decode(&mut input)).collect();
+    let info = DebugInfo::decode(function.debug);
+    let constants: Vec<_> = function.decoded_constants().collect();
     let kernels = (0..).zip(function.code).filter(|(_, instr)| instr.opcode() == Op::Kernel);
     let placed = kernels.filter_map(|(pc, instr)| {
         let (Constant::Kernel(kernel), site) = (constants[instr.c.get()], info.site(pc)) else { return None };

@@ -90,6 +90,14 @@ pub struct Function<'a> {
     pub debug: &'a [u8],
 }
 
+impl<'a> Function<'a> {
+    /// Its constants in order, up to any that is malformed.
+    pub fn decoded_constants(self) -> impl Iterator<Item = super::Constant<'a>> {
+        let mut input = super::Reader(self.constants);
+        std::iter::from_fn(move || super::Constant::decode(&mut input))
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ImageError {
     CutShort,

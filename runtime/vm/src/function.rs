@@ -4,7 +4,7 @@ use crate::interpret::{self, Entry};
 use crate::jit;
 use crate::kernel::Kernel;
 use hhy_core::{RecordKind, Regex, Shape, Text, Value};
-use hhy_format::code::{Constant, DebugInfo, FrameKind, Function, Reader};
+use hhy_format::code::{Constant, DebugInfo, FrameKind, Function};
 use std::cell::{Cell, OnceCell, RefCell};
 
 /// No value has this word.
@@ -67,7 +67,7 @@ impl Slot {
 
 impl FunctionState {
     pub fn new(index: u32, function: Function<'static>, jit: jit::Mode, interpreter: Entry) -> FunctionState {
-        let (record, mut constants) = (function.record, Reader(function.constants));
+        let record = function.record;
         FunctionState {
             entry: Cell::new(if record.refuses_calls == 0 { interpreter } else { interpret::refuse }),
             countdown: jit.first_countdown().into(),
@@ -75,9 +75,7 @@ impl FunctionState {
             registers: record.registers.get(),
             parameters: record.parameters.get(),
             inline_depth: record.inline_depth.into(),
-            constants: std::iter::from_fn(|| Constant::decode(&mut constants))
-                .map(|constant| Slot::new(constant, jit))
-                .collect(),
+            constants: function.decoded_constants().map(|constant| Slot::new(constant, jit)).collect(),
             function,
             tier: None.into(),
             debug: OnceCell::new(),

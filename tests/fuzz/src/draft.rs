@@ -36,12 +36,11 @@ impl Draft {
         let image = Image::parse(code).ok()?;
         let body = |index| {
             let function = image.function(index)?;
-            let mut constants = Reader(function.constants);
             Some(Body {
                 record: *function.record,
                 code: function.code.into(),
                 handlers: function.handlers.into(),
-                constants: std::iter::from_fn(|| Constant::decode(&mut constants).map(encoded)).collect(),
+                constants: function.decoded_constants().map(encoded).collect(),
                 debug: function.debug.into(),
             })
         };

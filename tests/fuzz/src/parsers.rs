@@ -1,13 +1,16 @@
 //! Each parser of data and settings. An input is a byte that chooses one, then its arguments with `\0` between.
 
+#[path = "../../../runtime/library/tests/data/no_engine.rs"]
+mod no_engine;
+
 use crate::{artifact, confine, invent, source};
 use fastrand::Rng;
 use hhy_core::equality::equal;
-use hhy_core::transfer::Snapshot;
-use hhy_core::{Context, Engine, Fault, Map, Result, Value, Visibility};
+use hhy_core::{Context, Map, Result, Value};
 use hhy_format::{Builtin, ChosenLimits};
 use hhy_policy::PolicyFile;
 use hhy_system::Glob;
+use no_engine::NoEngine;
 use std::rc::Rc;
 
 /// Says whether the texts were accepted.
@@ -140,19 +143,4 @@ fn settings(_: &mut Context, [name, value, _]: [&str; 3]) -> Result<bool> {
     let is_limit = limits.set(name, value).is_ok();
     assert!(limits.resolve().max_memory > 0 && limits.resolve().max_recursion > 0);
     Ok(is_limit | PolicyFile::parse(name.as_bytes()).is_ok())
-}
-
-/// These callables run no script code.
-struct NoEngine;
-
-impl Engine for NoEngine {
-    fn call(&self, _: &mut Context, _: &Value, _: Value, _: Visibility) -> Result<Value> {
-        unreachable!()
-    }
-
-    fn locate(&self, _: &Context, _: &mut Fault) {}
-
-    fn snapshot(&self, _: &Context, _: &Value) -> Result<Box<dyn Snapshot>> {
-        unreachable!()
-    }
 }

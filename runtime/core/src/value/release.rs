@@ -127,7 +127,6 @@ unsafe fn free_bounded(word: u64, data: u64) {
         match word as u8 {
             tag::TABLE => Counted::<Table>::free(data),
             tag::RANGE => Counted::<(i64, i64)>::free(data),
-
             tag::CELL => Counted::<Cell>::free(data),
             tag::STREAM => Counted::<Stream>::free(data),
             tag::NATIVE | tag::NATIVE_FUNCTION => Counted::<Box<dyn Native>>::free(data),

@@ -2,31 +2,17 @@
 
 mod csv;
 mod json;
+mod no_engine;
 mod regex;
 mod text;
 mod time_and_url;
 
 use fastrand::Rng;
-use hhy_core::transfer::Snapshot;
-use hhy_core::{Context, Engine, Fault, Map, Result, Settings, Value, Visibility};
+use hhy_core::{Context, Map, Result, Settings, Value};
 use hhy_format::Builtin;
+use no_engine::NoEngine;
 use std::rc::Rc;
 use std::sync::Arc;
-
-/// The callables under test run no script code.
-struct NoEngine;
-
-impl Engine for NoEngine {
-    fn call(&self, _: &mut Context, _: &Value, _: Value, _: Visibility) -> Result<Value> {
-        unreachable!()
-    }
-
-    fn locate(&self, _: &Context, _: &mut Fault) {}
-
-    fn snapshot(&self, _: &Context, _: &Value) -> Result<Box<dyn Snapshot>> {
-        unreachable!()
-    }
-}
 
 fn context() -> Context {
     let settings = Settings {

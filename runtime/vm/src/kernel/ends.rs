@@ -2,7 +2,6 @@
 
 use super::columns::{BATCH, EXACT, Lanes, Operand, to_ints};
 use super::lists;
-
 use hhy_core::{Items, Value};
 use hhy_format::kernel::{KernelOp, KernelStep};
 use hhy_library::flow::Seen;

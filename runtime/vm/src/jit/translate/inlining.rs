@@ -37,17 +37,14 @@ impl<'a> Translator<'a, '_> {
     /// Emits the current call, if its callee fits the budget.
     pub(super) fn inline(&mut self, callee: &'a Unit) -> Option<()> {
         let depth = self.inlined.as_ref().map_or(1, |outer| outer.depth + 1);
-        let analysis = Analysis::of(self.request, callee).filter(|_| depth <= MAX_DEPTH)?;
+        (depth <= MAX_DEPTH).then_some(())?;
         self.inlining_budget = self.inlining_budget.checked_sub(callee.function.code.len())?;
+        let analysis = Analysis::of(self.request, callee)?;
         let (window, addresses, exit) = (self.field(0), self.callee_addresses(), self.exit());
         self.require_room(callee.function.record, addresses, exit);
         self.clear_callee_register();
         // The callee cannot see these, so it could free what they have borrowed.
-        for register in 0..window {
-            if self.places[register].may_be_counted() {
-                self.own(register);
-            }
-        }
+        self.own_counted_below(window);
         self.note_position(self.pc);
 
         let (unfinished, mut scope) =

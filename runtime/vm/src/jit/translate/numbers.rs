@@ -98,6 +98,28 @@ impl Translator<'_, '_> {
             .then(|| Pair::Floats(self.as_float(fields[0]), self.as_float(fields[1])))
     }
 
+    /// A Float's remainder has no instruction.
+    fn on_floats(&mut self, arithmetic: Arithmetic, left: Ssa, right: Ssa) -> Option<Ssa> {
+        let ins = self.ir.ins();
+        Some(match arithmetic {
+            Arithmetic::Add => ins.fadd(left, right),
+            Arithmetic::Subtract => ins.fsub(left, right),
+            Arithmetic::Multiply => ins.fmul(left, right),
+            Arithmetic::Divide => ins.fdiv(left, right),
+            Arithmetic::Remainder => return None,
+        })
+    }
+
+    /// The sum, difference or product of Ints, and whether it overflowed.
+    fn overflowing(&mut self, arithmetic: Arithmetic, left: Ssa, right: Ssa) -> (Ssa, Ssa) {
+        let ins = self.ir.ins();
+        match arithmetic {
+            Arithmetic::Add => ins.sadd_overflow(left, right),
+            Arithmetic::Subtract => ins.ssub_overflow(left, right),
+            _ => ins.smul_overflow(left, right),
+        }
+    }
+
     fn checked(&mut self, (result, has_overflowed): (Ssa, Ssa)) -> Ssa {
         self.guard_not(has_overflowed);
         result
@@ -183,9 +205,8 @@ impl Translator<'_, '_> {
             }
             (Pair::Ints(left, right), _) => {
                 let outcome = match (arithmetic, immediate) {
-                    (Arithmetic::Multiply, _) => self.ir.ins().smul_overflow(left, right),
                     // A step of known sign overflows if it goes the other way, and that test joins its branch.
-                    (_, Some(step)) => {
+                    (Arithmetic::Add | Arithmetic::Subtract, Some(step)) => {
                         let is_add = arithmetic == Arithmetic::Add;
                         let result = if is_add {
                             self.ir.ins().iadd(left, right)
@@ -199,23 +220,18 @@ impl Translator<'_, '_> {
                         };
                         (result, self.ir.ins().icmp(wrong_way, result, left))
                     }
-                    (Arithmetic::Add, _) => self.ir.ins().sadd_overflow(left, right),
-                    _ => self.ir.ins().ssub_overflow(left, right),
+                    _ => self.overflowing(arithmetic, left, right),
                 };
                 (INT, self.checked(outcome))
             }
-            (Pair::Floats(left, right), Arithmetic::Add) => (FLOAT, self.ir.ins().fadd(left, right)),
-            (Pair::Floats(left, right), Arithmetic::Subtract) => (FLOAT, self.ir.ins().fsub(left, right)),
-            (Pair::Floats(left, right), Arithmetic::Multiply) => (FLOAT, self.ir.ins().fmul(left, right)),
-            (Pair::Floats(left, right), Arithmetic::Divide) => {
-                if immediate.is_none_or(|bits| bits << 1 == 0) {
+            (Pair::Floats(left, right), _) => {
+                if arithmetic == Arithmetic::Divide && immediate.is_none_or(|bits| bits << 1 == 0) {
                     let zero = self.ir.ins().f64const(0.0);
                     let is_nonzero = self.ir.ins().fcmp(FloatCC::OrderedNotEqual, right, zero);
                     self.guard(is_nonzero);
                 }
-                (FLOAT, self.ir.ins().fdiv(left, right))
+                (FLOAT, self.on_floats(arithmetic, left, right)?)
             }
-            (Pair::Floats(..), Arithmetic::Remainder) => return None,
         };
         let result = Loaded { bits, ..self.typed(word, result) };
         self.forget_numbers();
@@ -231,12 +247,7 @@ impl Translator<'_, '_> {
             let value = self.any_operand(field);
             self.untyped(value)
         });
-        let ins = self.ir.ins();
-        let float = match arithmetic {
-            Arithmetic::Add => ins.fadd(x, y),
-            Arithmetic::Subtract => ins.fsub(x, y),
-            _ => ins.fmul(x, y),
-        };
+        let float = self.on_floats(arithmetic, x, y)?;
         let (ints, done, result) = (self.block(), self.block(), self.typed(FLOAT, float));
         let [word, data, number] = [I64, I64, F64].map(|ty| self.ir.append_block_param(done, ty));
         let (words, result) = (self.ir.ins().bor(left.word, right.word), self.untyped(result));
@@ -249,12 +260,7 @@ impl Translator<'_, '_> {
             &[result.word.into(), result.data.into(), float.into()],
         );
         self.continue_in(ints);
-        let ins = self.ir.ins();
-        let outcome = match arithmetic {
-            Arithmetic::Add => ins.sadd_overflow(left.data, right.data),
-            Arithmetic::Subtract => ins.ssub_overflow(left.data, right.data),
-            _ => ins.smul_overflow(left.data, right.data),
-        };
+        let outcome = self.overflowing(arithmetic, left.data, right.data);
         let int = self.checked(outcome);
         let float = self.ir.ins().fcvt_from_sint(F64, int);
         self.ir.ins().jump(done, &[words.into(), int.into(), float.into()]);

@@ -290,7 +290,11 @@ impl Translator<'_, '_> {
 
     /// Comes before anything is freed or changed.
     pub fn own_counted(&mut self) {
-        for register in 0..self.places.len() {
+        self.own_counted_below(self.places.len());
+    }
+
+    pub fn own_counted_below(&mut self, end: usize) {
+        for register in 0..end {
             if self.places[register].may_be_counted() {
                 self.own(register);
             }
