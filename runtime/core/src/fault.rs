@@ -5,7 +5,7 @@
 
 use crate::{List, RecordKind, Settings, Text, Value, display, shape};
 pub use hhy_format::ErrorCode as Code;
-use hhy_format::{Construct, ModuleId, Pos};
+use hhy_format::{Construct, Mistake, ModuleId, Pos};
 
 pub type Result<T> = std::result::Result<T, Fault>;
 
@@ -184,6 +184,14 @@ impl From<Reason> for Fault {
     #[cold]
     fn from(reason: Reason) -> Fault {
         Fault::restore(reason, None, Vec::new())
+    }
+}
+
+impl From<Mistake<'_>> for Fault {
+    #[cold]
+    fn from(mistake: Mistake<'_>) -> Fault {
+        let (code, message) = mistake.describe();
+        Fault::new(code, message)
     }
 }
 

@@ -9,6 +9,7 @@ pub mod memory;
 pub mod ops;
 pub mod output;
 pub mod profile;
+pub mod refusal;
 pub mod scan;
 pub mod stack;
 pub mod stream;

@@ -1,12 +1,12 @@
 //! Standard output and error, shared by all threads. Each write arrives whole.
-#![allow(unsafe_code)]
 
 use crate::fault::Reason;
 use crate::{Code, Fault, Result, interrupt};
-use std::fs::File;
-use std::io::{self, IsTerminal, Write};
-use std::mem::ManuallyDrop;
-use std::os::fd::FromRawFd;
+use rustix::event::{PollFd, PollFlags, poll};
+use rustix::fd::BorrowedFd;
+use rustix::io::Errno;
+use rustix::stdio::{stderr, stdout};
+use std::io::{self, IsTerminal};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 const CAPACITY: usize = 64 << 10;
@@ -22,20 +22,16 @@ struct Buffer {
 static STDOUT: Mutex<Buffer> =
     Mutex::new(Buffer { bytes: [0; CAPACITY], len: 0, probed: false, is_terminal: false });
 
-/// Standard output without the standard library's line buffer.
-fn raw_stdout() -> ManuallyDrop<File> {
-    // SAFETY: descriptor 1 is open for the life of the process, and this never closes it.
-    ManuallyDrop::new(unsafe { File::from_raw_fd(1) })
-}
-
 /// Writes all of `bytes`, unless a cancellation arrives while a reader keeps it waiting.
-fn write_whole(mut bytes: &[u8]) -> io::Result<()> {
+fn write_whole(to: BorrowedFd, mut bytes: &[u8]) -> io::Result<()> {
     while !bytes.is_empty() {
-        match raw_stdout().write(bytes) {
+        match rustix::io::write(to, bytes) {
             Ok(0) => return Err(io::ErrorKind::WriteZero.into()),
             Ok(count) => bytes = &bytes[count..],
-            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-            Err(error) => return Err(error),
+            Err(Errno::INTR) => {}
+            // Another process that shares the pipe has made it non-blocking.
+            Err(Errno::AGAIN) => _ = poll(&mut [PollFd::new(&to, PollFlags::OUT)], None),
+            Err(error) => return Err(error.into()),
         }
         if !bytes.is_empty() && interrupt::pending() & (interrupt::CANCELLED | interrupt::TIMED_OUT) != 0 {
             return Err(io::ErrorKind::Interrupted.into());
@@ -51,18 +47,18 @@ fn lock() -> MutexGuard<'static, Buffer> {
 impl Buffer {
     fn flush(&mut self) -> io::Result<()> {
         let len = std::mem::take(&mut self.len);
-        write_whole(&self.bytes[..len])
+        write_whole(stdout(), &self.bytes[..len])
     }
 
     #[inline]
     fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
         if !self.probed {
-            (self.probed, self.is_terminal) = (true, raw_stdout().is_terminal());
+            (self.probed, self.is_terminal) = (true, stdout().is_terminal());
         }
         if self.is_terminal || bytes.len() > CAPACITY - self.len {
             self.flush()?;
             if self.is_terminal || bytes.len() > CAPACITY {
-                return write_whole(bytes);
+                return write_whole(stdout(), bytes);
             }
         }
         self.bytes[self.len..][..bytes.len()].copy_from_slice(bytes);
@@ -95,5 +91,6 @@ pub fn flush() -> Result<()> {
 /// Writes to standard error, after what is waiting for standard output.
 pub fn write_error(text: &str) -> Result<()> {
     flush()?;
-    io::stderr().write_all(text.as_bytes()).map_err(write_fault)
+    let _whole = io::stderr().lock();
+    write_whole(stderr(), text.as_bytes()).map_err(write_fault)
 }

@@ -1,5 +1,6 @@
 //! Finds bytes sixteen at a time. Fields and lines are short, so all of it is inlined and nothing is set up.
-#![allow(unsafe_code)]
+
+use wide::u8x16;
 
 pub const BLOCK: usize = 16;
 const SPAN: usize = 4 * BLOCK;
@@ -8,51 +9,17 @@ const SPAN: usize = 4 * BLOCK;
 #[derive(Clone, Copy)]
 pub struct Block(pub [u8; BLOCK]);
 
-#[cfg(target_arch = "x86_64")]
 impl Block {
     #[inline(always)]
     pub fn equal(self, byte: u8) -> u32 {
-        use std::arch::x86_64::{_mm_cmpeq_epi8, _mm_loadu_si128, _mm_movemask_epi8, _mm_set1_epi8};
-        // SAFETY: every x86-64 processor has SSE2, and the load covers exactly this block.
-        unsafe {
-            let bytes = _mm_loadu_si128(self.0.as_ptr().cast());
-            _mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_set1_epi8(byte as i8))) as u32
-        }
+        u8x16::from_array(self.0).simd_eq(u8x16::splat(byte)).to_bitmask()
     }
 
     #[inline(always)]
     pub fn controls(self) -> u32 {
-        use std::arch::x86_64::{__m128i, _mm_and_si128, _mm_loadu_si128, _mm_set1_epi8};
-        // SAFETY: as in `equal`, and a vector is sixteen plain bytes.
-        let high_bits = unsafe {
-            let bytes = _mm_loadu_si128(self.0.as_ptr().cast());
-            std::mem::transmute::<__m128i, [u8; BLOCK]>(_mm_and_si128(bytes, _mm_set1_epi8(!0x1f)))
-        };
-        Block(high_bits).equal(0)
-    }
-}
-
-#[cfg(not(target_arch = "x86_64"))]
-impl Block {
-    #[inline(always)]
-    pub fn equal(self, byte: u8) -> u32 {
-        const LOW_BITS: u64 = u64::from_le_bytes([0x7f; 8]);
-        let half = |word: u64| {
-            let difference = word ^ u64::from_le_bytes([byte; 8]);
-            let zeros = !(((difference & LOW_BITS) + LOW_BITS) | difference | LOW_BITS);
-            ((zeros >> 7).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u32
-        };
-        let words = u128::from_le_bytes(self.0);
-        half(words as u64) | half((words >> 64) as u64) << 8
+        Block((u8x16::from_array(self.0) & u8x16::splat(!0x1f)).to_array()).equal(0)
     }
 
-    #[inline(always)]
-    pub fn controls(self) -> u32 {
-        Block(self.0.map(|byte| byte & !0x1f)).equal(0)
-    }
-}
-
-impl Block {
     /// The bytes that a JSON string cannot hold as they are.
     #[inline(always)]
     pub fn escaped(self) -> u32 {

@@ -5,8 +5,8 @@ use crate::{Code, Fault, Result};
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
-/// Kept free for code that does not check: library calls, and one frame of native code.
-const RESERVE: usize = 1 << 20;
+/// Kept free for code that does not check: library calls, and two frames of native code.
+pub const RESERVE: usize = 1 << 20;
 const GUARD: usize = 64 << 10;
 
 thread_local! {

@@ -3,8 +3,8 @@
 use crate::scope::Scope;
 use crate::statement::caught;
 use crate::{ActiveCall, Env, Evaluated, Evaluator, Site, Unwind, finish_body};
-use hhy_core::context::{Callee, not_callable, recursion_limit};
 use hhy_core::fault::{Place, StackEntry};
+use hhy_core::refusal::{Callee, not_callable, recursion_limit};
 use hhy_core::transfer::{Rebuild, Snapshot};
 use hhy_core::{Cell, Context, Engine, Fault, Native, Result, Value, Visibility};
 use hhy_format::{Builtin, Construct, Mistake, ModuleId};

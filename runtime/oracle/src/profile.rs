@@ -2,9 +2,9 @@
 
 use crate::{Env, Evaluated, Evaluator};
 use hhy_core::Context;
-use hhy_core::context::Callee;
 use hhy_core::fault::Place;
 use hhy_core::profile::{self, Atlas, Entry, Location, Profile, Track, Wanted};
+use hhy_core::refusal::Callee;
 use hhy_format::{ModuleId, Pos};
 use hhy_syntax::Project;
 use hhy_syntax::ast::{Ast, Node, NodeId};

@@ -7,7 +7,7 @@ use crate::jit::{self, Advice};
 use crate::machine::{Frame, Machine};
 use crate::profile::Probe;
 use crate::trace;
-use hhy_core::context::recursion_limit;
+use hhy_core::refusal::recursion_limit;
 use hhy_core::{Code, Fault, Value, Visibility, interrupt, stack};
 use hhy_format::code::{Instr, Site};
 use std::ptr;

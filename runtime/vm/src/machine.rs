@@ -7,7 +7,7 @@ use crate::interpret::{Entry, Status, interpret};
 use crate::jit;
 use crate::modules::ModuleState;
 use crate::profile::Probe;
-use hhy_core::context::not_callable;
+use hhy_core::refusal::not_callable;
 use hhy_core::transfer::Snapshot;
 use hhy_core::{Callable, Context, Engine, Fault, Result, Settings, Value, Visibility, memory, stack};
 use hhy_format::code::{Instr, bit};

@@ -4,8 +4,8 @@
 use crate::function::FunctionState;
 use crate::interpret::Status;
 use crate::machine::{Frame, Machine};
-use hhy_core::context::Callee;
 use hhy_core::fault::{MAX_STACK_ENTRIES, Place, StackEntry};
+use hhy_core::refusal::Callee;
 use hhy_core::{Context, Fault, Visibility};
 use hhy_format::code::{FrameKind, FunctionName, Instr, Site};
 

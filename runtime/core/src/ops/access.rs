@@ -18,13 +18,16 @@ pub fn index(object: &Value, key: &Value) -> Result<Value> {
 }
 
 #[cold]
+pub fn outside(position: i64, owner: &str, len: usize) -> Fault {
+    Fault::new(Code::Index, format!("index {position} is outside a {owner} of length {len}"))
+}
+
+#[cold]
 fn index_fault(object: &Value, key: &Value) -> Fault {
     let len = object.as_list().map(|list| list.len()).or_else(|| object.as_text().map(code_points::length));
     let owner = object.type_name();
     match (len, key.as_int()) {
-        (Some(len), Some(position)) => {
-            Fault::new(Code::Index, format!("index {position} is outside a {owner} of length {len}"))
-        }
+        (Some(len), Some(position)) => outside(position, owner, len),
         _ => {
             let fault = Fault::new(Code::Type, format!("cannot index {owner} with {}", key.type_name()));
             match (len, key.as_float()) {

@@ -5,7 +5,7 @@ mod arithmetic;
 mod code_points;
 mod update;
 
-pub use access::{index, member, path_extension, path_name, path_parent};
+pub use access::{index, member, outside, path_extension, path_name, path_parent};
 pub use arithmetic::{Arithmetic, int_overflow, less, negate, plus};
 pub use code_points::{byte_offset, length};
 pub use update::{append, put, set_at};

@@ -1,6 +1,7 @@
 //! The callables that the VM runs in place. Each validates before it changes anything.
 
-use crate::{Code, Fault, Result, Value};
+use super::outside;
+use crate::{Fault, Result, Value};
 
 /// `append(target, item)`.
 #[inline(always)]
@@ -28,14 +29,9 @@ pub fn put(target: &mut Value, key: &Value, item: Value) -> Result<()> {
 pub fn set_at(target: &mut Value, position: &Value, item: Value) -> Result<()> {
     match (target.as_list_mut(), position.as_int()) {
         (Some(list), Some(position)) if (position as usize) < list.len() => list.set(position as usize, item),
-        (Some(list), Some(position)) => return Err(outside(position, list.len())),
+        (Some(list), Some(position)) => return Err(outside(position, "List", list.len())),
         (Some(_), None) => return Err(Fault::expected("set_at", "an Int position", position)),
         (None, _) => return Err(Fault::expected("set_at", "a List", target)),
     }
     Ok(())
-}
-
-#[cold]
-fn outside(position: i64, len: usize) -> Fault {
-    Fault::new(Code::Index, format!("index {position} is outside a List of length {len}"))
 }

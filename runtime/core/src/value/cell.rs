@@ -3,7 +3,7 @@
 use super::object::Counted;
 use super::{Value, cycles, tag};
 use std::cell::{RefCell, UnsafeCell};
-use std::mem::ManuallyDrop;
+use std::mem::{ManuallyDrop, offset_of};
 
 #[repr(C)]
 pub struct Cell {
@@ -21,8 +21,8 @@ thread_local! {
 
 impl Cell {
     /// Where native code finds the content, and the byte that says whether the cell is frozen.
-    pub const CONTENT_OFFSET: i32 = 8;
-    pub const FROZEN_OFFSET: i32 = 24;
+    pub const CONTENT_OFFSET: i32 = (Counted::<Cell>::CONTENT + offset_of!(Cell, content)) as i32;
+    pub const FROZEN_OFFSET: i32 = (Counted::<Cell>::CONTENT + offset_of!(Cell, frozen)) as i32;
 
     #[inline(always)]
     pub fn get(&self) -> Value {

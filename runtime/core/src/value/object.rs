@@ -4,6 +4,7 @@ use super::{Value, tag};
 use crate::memory::pool;
 use crate::stream::Stream;
 use std::any::Any;
+use std::mem::offset_of;
 use std::slice;
 
 /// A count, followed by ordinary Rust data.
@@ -14,6 +15,8 @@ pub(super) struct Counted<T> {
 }
 
 impl<T> Counted<T> {
+    pub const CONTENT: usize = offset_of!(Self, content);
+
     #[inline]
     pub fn make(tag: u8, content: T) -> Value {
         const { assert!(align_of::<Self>() == pool::GRAIN) };
@@ -95,8 +98,8 @@ pub(super) unsafe fn free_closure(data: u64, depth: u32) {
 
 impl Closure<'_> {
     /// Where native code finds the function's index, the number of captures, and the captures.
-    pub const FUNCTION_OFFSET: i32 = 8;
-    pub const LEN_OFFSET: i32 = 12;
+    pub const FUNCTION_OFFSET: i32 = offset_of!(ClosureHeader, function) as i32;
+    pub const LEN_OFFSET: i32 = offset_of!(ClosureHeader, captures) as i32;
     pub const CAPTURES_OFFSET: i32 = size_of::<ClosureHeader>() as i32;
 }
 

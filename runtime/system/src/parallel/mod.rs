@@ -6,8 +6,8 @@ mod threads;
 
 use crate::slots::{self, Slots};
 use crew::{Crew, Turn};
-use hhy_core::context::recursion_limit;
 use hhy_core::interrupt::JobSignal;
+use hhy_core::refusal::recursion_limit;
 use hhy_core::transfer::{PackedOutcome, Parcel, Snapshot};
 use hhy_core::{Code, Context, Fault, Flow, List, Native, Result, Source, Stream, Value, Visibility, fail};
 use job::{Item, Job, Runner};

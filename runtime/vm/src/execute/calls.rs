@@ -4,7 +4,7 @@ use super::Activation;
 use crate::function::FunctionState;
 use crate::interpret::Status;
 use crate::machine::Machine;
-use hhy_core::context::not_callable;
+use hhy_core::refusal::not_callable;
 use hhy_core::{Context, Result, Value, Visibility};
 use hhy_format::code::bit;
 

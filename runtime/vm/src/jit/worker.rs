@@ -11,6 +11,8 @@ use std::sync::mpsc::{Sender, channel};
 use std::sync::{Arc, OnceLock};
 
 const STACK_BYTES: usize = 16 << 20;
+/// Cranelift neither bounds a frame nor probes it, and a call is checked only once its frame is in place.
+const MAX_FRAME_BYTES: usize = hhy_core::stack::RESERVE / 4;
 
 /// Sets the request's result, now or later.
 pub fn submit(request: &Arc<Request>, waits: bool) {
@@ -73,6 +75,8 @@ impl Compiler {
         let compiled = self.context.compile(&*self.isa, &mut ControlPlane::default());
         debug_assert!(compiled.is_ok(), "{:?}", compiled.as_ref().err());
         // A relocation would be a call into a C library, for an instruction that this processor lacks.
-        compiled.ok().filter(|code| code.buffer.relocs().is_empty()).map(|code| code.code_buffer().into())
+        let code = compiled.ok().filter(|code| code.buffer.relocs().is_empty())?;
+        (code.buffer.frame_layout()?.frame_to_fp_offset as usize <= MAX_FRAME_BYTES)
+            .then(|| code.code_buffer().into())
     }
 }

@@ -22,7 +22,8 @@ const STUB_PARAMETERS: usize = 5;
 pub fn signature(call_conv: CallConv, parameters: usize, result: Option<Type>) -> Signature {
     Signature {
         params: vec![AbiParam::new(I64); parameters],
-        returns: result.map(AbiParam::new).into_iter().collect(),
+        // Some targets expect the callee to widen a narrow result.
+        returns: result.map(|ty| AbiParam::new(ty).uext()).into_iter().collect(),
         call_conv,
     }
 }

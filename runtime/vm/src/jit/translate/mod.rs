@@ -3,9 +3,11 @@
 //! What is known at each jump target is found by translating until it stops widening. An instruction with no quick
 //! form calls the interpreter's own code for it, and one that has never run leaves native code.
 
+mod builtins;
 mod calls;
 mod comparisons;
 mod control;
+mod counts;
 mod edges;
 mod fields;
 mod inlining;
@@ -16,6 +18,7 @@ mod numbers;
 mod objects;
 mod places;
 mod profile;
+mod registers;
 mod scope;
 mod texts;
 mod values;

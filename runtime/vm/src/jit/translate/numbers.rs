@@ -8,7 +8,6 @@ use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::types::{F64, I32, I64};
 use cranelift_codegen::ir::{InstBuilder, MemFlags, Value as Ssa};
 use hhy_core::ops::Arithmetic;
-use hhy_format::Builtin;
 use hhy_format::code::{Op, Operand};
 
 /// Two operands, as one type.
@@ -16,9 +15,6 @@ pub enum Pair {
     Ints(Ssa, Ssa),
     Floats(Ssa, Ssa),
 }
-
-/// Every whole Float of smaller size is an Int.
-const INT_BOUND: f64 = -(i64::MIN as f64);
 
 impl Translator<'_, '_> {
     /// The words of an operand that is no register.
@@ -51,7 +47,7 @@ impl Translator<'_, '_> {
         }
     }
 
-    fn as_float(&mut self, field: usize) -> Ssa {
+    pub(super) fn as_float(&mut self, field: usize) -> Ssa {
         let value = self.any_operand(field);
         if self.immediate(field).is_some() { self.converted(value) } else { self.float_in(self.field(field)) }
     }
@@ -226,8 +222,9 @@ impl Translator<'_, '_> {
             }
             (Pair::Floats(left, right), _) => {
                 if arithmetic == Arithmetic::Divide && immediate.is_none_or(|bits| bits << 1 == 0) {
-                    let zero = self.ir.ins().f64const(0.0);
-                    let is_nonzero = self.ir.ins().fcmp(FloatCC::OrderedNotEqual, right, zero);
+                    // Not every target has `OrderedNotEqual`, and `NotEqual` takes two branches on x86-64.
+                    let (size, zero) = (self.ir.ins().fabs(right), self.ir.ins().f64const(0.0));
+                    let is_nonzero = self.ir.ins().fcmp(FloatCC::GreaterThan, size, zero);
                     self.guard(is_nonzero);
                 }
                 (FLOAT, self.on_floats(arithmetic, left, right)?)
@@ -316,45 +313,5 @@ impl Translator<'_, '_> {
         let register = self.field(field);
         self.expect_small(register, self.seen(field));
         self.places[register].bits = self.places[register].bits.max(SMALL_BITS);
-    }
-
-    pub(super) fn numeric_builtin(&mut self) -> Option<()> {
-        use Builtin::{Abs, Ceil, Floor, Sqrt, ToFloat, ToInt};
-        let builtin = self.request.program.callables()[self.field(2)];
-        let (word, result) = match (builtin, self.expected(1)) {
-            (ToFloat, _) if self.is_only(1, class::INT | class::FLOAT) => (FLOAT, self.as_float(1)),
-            (Sqrt, _) if self.is_only(1, class::INT | class::FLOAT) => {
-                let (number, zero) = (self.as_float(1), self.ir.ins().f64const(0.0));
-                let is_negative = self.ir.ins().fcmp(FloatCC::LessThan, number, zero);
-                self.guard_not(is_negative);
-                (FLOAT, self.ir.ins().sqrt(number))
-            }
-            (Floor | Ceil | ToInt, Some(INT)) => (INT, self.operand(1).data),
-            (Abs, Some(FLOAT)) => {
-                let number = self.operand(1).data;
-                (FLOAT, self.ir.ins().fabs(number))
-            }
-            (Abs, Some(INT)) => {
-                let number = self.operand(1).data;
-                let is_smallest = self.is(number, i64::MIN as u64);
-                self.guard_not(is_smallest);
-                (INT, self.ir.ins().iabs(number))
-            }
-            (Floor | Ceil | ToInt, Some(FLOAT)) => {
-                let number = self.operand(1).data;
-                let (size, bound) = (self.ir.ins().fabs(number), self.ir.ins().f64const(INT_BOUND));
-                let fits = self.ir.ins().fcmp(FloatCC::LessThan, size, bound);
-                self.guard(fits);
-                let whole = match builtin {
-                    Floor => self.ir.ins().floor(number),
-                    Ceil => self.ir.ins().ceil(number),
-                    _ => number,
-                };
-                (INT, self.ir.ins().fcvt_to_sint_sat(I64, whole))
-            }
-            _ => return None,
-        };
-        let result = self.typed(word, result);
-        self.define(result)
     }
 }

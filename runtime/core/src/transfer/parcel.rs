@@ -1,34 +1,12 @@
-//! Carries values between threads, which share no heap: one side packs a [`Parcel`], the other builds its own copy.
+//! A value as the steps that build it, with its shared parts and cycles.
 
-use crate::fault::{Details, Reason, StackEntry};
+use super::Rebuild;
 use crate::value::tag;
-use crate::{Code, Context, Fault, Items, List, Map, Result, Settings, Shape, Stream, Value, View};
+use crate::{Items, List, Map, Shape, Stream, Value, View};
 use hashbrown::HashMap;
-use std::sync::Arc;
-
-const MAX_RESULT_BYTES: usize = 64 << 20;
-const MAX_RESULT_DEPTH: usize = 128;
-
-/// Makes a [`crate::Native`] anew from copies of the values that it held.
-pub type Rebuild = Box<dyn Fn(Vec<Value>) -> Value + Send + Sync>;
-
-/// What an engine hands to a `parallel` job: a value, and all the program state that its Functions can reach.
-pub trait Snapshot {
-    /// Whether taking it again would give the same, so that workers may keep the copy that they have.
-    fn is_current(&self) -> bool;
-
-    fn blueprint(&self) -> Arc<dyn Blueprint>;
-}
-
-/// The part of a [`Snapshot`] that crosses threads.
-pub trait Blueprint: Send + Sync {
-    /// On a worker's thread, under [`crate::stack::with_stack`]: an engine of its own, and its copy of the value.
-    /// The caller's thread serves as a worker for brief jobs, so two engines may be active on one thread.
-    fn start(&self, settings: Arc<Settings>) -> (Context, Value);
-}
 
 /// One step of a stack machine that builds values.
-enum Step {
+pub(super) enum Step {
     Plain(crate::value::Plain),
     Str(Box<str>),
     Path(Box<str>),
@@ -53,7 +31,7 @@ enum Step {
 
 #[derive(Default)]
 pub struct Parcel {
-    steps: Vec<Step>,
+    pub(super) steps: Vec<Step>,
     cells: usize,
     /// Whether it holds a Function or a Stream, at any depth.
     pub holds_code: bool,
@@ -227,74 +205,9 @@ impl Parcel {
         stack
     }
 
-    /// Whether this data is within the language's bounds on the result of a job.
-    fn fits_in_a_result(&self) -> bool {
-        let is_huge = |step: &Step| match step {
-            Step::Str(text) => text.len() > MAX_RESULT_BYTES,
-            Step::Buffer(bytes) => bytes.len() > MAX_RESULT_BYTES,
-            _ => false,
-        };
-        !self.steps.iter().any(is_huge)
-            && (self.steps.len() <= MAX_RESULT_DEPTH || self.depth() <= MAX_RESULT_DEPTH)
-    }
-
-    /// How deeply the collections in it nest.
-    fn depth(&self) -> usize {
-        let (mut stack, mut remembered) = (Vec::new(), Vec::new());
-        for step in &self.steps {
-            let mut holding = |count: usize| 1 + stack.drain(stack.len() - count..).max().unwrap_or(0);
-            let depth = match step {
-                Step::Bools(_) | Step::Ints(_) | Step::Floats(_) => 1,
-                Step::List(len) => holding(*len),
-                Step::Shaped(shape) => holding(shape.keys().len()),
-                Step::Table(len) => holding(2 * len),
-                Step::Again(index) => remembered[*index],
-                Step::Remember => {
-                    remembered.extend(stack.last().copied());
-                    continue;
-                }
-                _ => 0,
-            };
-            stack.push(depth);
-        }
-        stack.pop().unwrap_or(0)
-    }
-
     /// The copy of the last value that was added.
     pub fn unpack_one(&self) -> Value {
         self.unpack().pop().unwrap_or_default()
-    }
-}
-
-/// How a job ended, ready to cross back to its caller.
-pub struct PackedOutcome(std::result::Result<Parcel, PackedFault>);
-
-/// Its reason, help and stack.
-type PackedFault = (Reason<Parcel>, Option<String>, Vec<StackEntry>);
-
-impl PackedOutcome {
-    /// A result or raised value that holds a Function or a Stream becomes a `TypeError`.
-    pub fn new(outcome: Result<Value>) -> PackedOutcome {
-        let packed = outcome.map(|value| Parcel::of(&value)).map_err(|fault| {
-            let Details { reason, help, stack, .. } = fault.into_details();
-            (reason.map(|value| Parcel::of(&value)), help, stack)
-        });
-        match &packed {
-            Ok(parcel) | Err((Reason::Raised(parcel), ..)) if parcel.holds_code => PackedOutcome::new(Err(
-                Fault::new(Code::Type, "a parallel job cannot give back a Function or a Stream"),
-            )),
-            Ok(parcel) if !parcel.fits_in_a_result() => PackedOutcome::new(Err(Fault::new(
-                Code::Process,
-                "a parallel job cannot give back text over 64 MiB, or nesting over 128 levels; write it to a file",
-            ))),
-            _ => PackedOutcome(packed),
-        }
-    }
-
-    pub fn unpack(self) -> Result<Value> {
-        self.0.map(|parcel| parcel.unpack_one()).map_err(|(reason, help, stack)| {
-            Fault::restore(reason.map(|parcel| parcel.unpack_one()), help, stack)
-        })
     }
 }
 

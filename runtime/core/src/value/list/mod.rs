@@ -1,8 +1,12 @@
 //! Lists: one block of count, length, capacity and items. Bools, Ints and Floats are unboxed while a List
 //! holds nothing else; its tag says which.
 
+mod shrink;
+
 use super::{Value, checked_len, tag};
 use crate::memory::pool;
+use shrink::Extent;
+use std::mem::offset_of;
 use std::{ptr, slice};
 
 #[repr(C)]
@@ -49,18 +53,20 @@ fn kind_for(item: &Value) -> u8 {
 pub(super) unsafe fn free(kind: u8, data: u64, depth: u32) {
     // SAFETY: the header describes the block, and its first `len` items are live.
     unsafe {
-        let Header { len, capacity, .. } = *(data as *const Header);
+        let header = data as *const Header;
+        let (len, Extent { skipped, capacity }) = ((*header).len, Extent::of(header));
         if kind == tag::LIST {
             super::release::drop_parts((data as usize + HEADER) as *const Value, len as usize, depth);
         }
-        pool::release(data as *mut u8, block_size(kind, capacity as usize));
+        let block = (data as *mut u8).sub(skipped as usize * item_size(kind));
+        pool::release(block, block_size(kind, capacity as usize));
     }
 }
 
 impl List {
     /// Where native code finds the length, the capacity and the items.
-    pub const LEN_OFFSET: i32 = 8;
-    pub const CAPACITY_OFFSET: i32 = 12;
+    pub const LEN_OFFSET: i32 = offset_of!(Header, len) as i32;
+    pub const CAPACITY_OFFSET: i32 = offset_of!(Header, capacity) as i32;
     pub const ITEMS_OFFSET: i32 = HEADER as i32;
 
     #[inline]
@@ -130,6 +136,12 @@ impl List {
     fn capacity(&self) -> usize {
         // SAFETY: the layout invariant.
         unsafe { (*self.header()).capacity as usize }
+    }
+
+    #[inline(always)]
+    fn extent(&self) -> Extent {
+        // SAFETY: the layout invariant.
+        unsafe { Extent::of(self.header()) }
     }
 
     #[inline]
@@ -217,15 +229,15 @@ impl List {
     fn make_room(&mut self, kind: u8, extra: usize) {
         let (len, old_kind) = (self.len(), self.0.tag());
         let kind = if len == 0 || kind == old_kind { kind } else { tag::LIST };
-        let needed = len + extra;
+        let (needed, Extent { skipped, capacity }) = (len + extra, self.extent());
+        let is_full = needed > (capacity - skipped) as usize;
+        let grown = || needed.max(if len < 1 << 20 { len * 2 } else { len + len / 2 }).max(4);
         if kind != old_kind || self.0.count().get() > 1 {
-            let mut copy = List::empty(kind, if len == 0 { needed.max(4) } else { needed });
-            // SAFETY: the copy is new, large enough, and of this List's kind or boxed.
-            unsafe { copy.append_unchecked(self, 0..len) };
-            *self = copy;
-        } else if needed > self.capacity() {
-            let doubled = if len < 1 << 20 { len * 2 } else { len + len / 2 };
-            let capacity = checked_len(needed.max(doubled).max(4));
+            self.copy_to(kind, if len == 0 { needed.max(4) } else { needed });
+        } else if is_full && skipped > 0 {
+            self.copy_to(kind, grown());
+        } else if is_full {
+            let capacity = checked_len(grown());
             let sizes = (block_size(kind, self.capacity()), block_size(kind, capacity as usize));
             // SAFETY: the List is unique, so this value is the only pointer to update.
             unsafe {
@@ -235,6 +247,15 @@ impl List {
                 (*self.header()).capacity = capacity;
             }
         }
+    }
+
+    /// `kind` is this List's own or boxed, unless it is empty.
+    #[inline(always)]
+    fn copy_to(&mut self, kind: u8, capacity: usize) {
+        let mut copy = List::empty(kind, capacity);
+        // SAFETY: the copy is new, and `make_room` has chosen its kind and size.
+        unsafe { copy.append_unchecked(self, 0..self.len()) };
+        *self = copy;
     }
 
     /// # Safety
@@ -304,44 +325,6 @@ impl List {
             Some(values) => values[index] = item,
             // SAFETY: the List admits the item, and its unboxed items need no drop.
             None => unsafe { self.write(index, item) },
-        }
-    }
-
-    /// Keeps the items in `range`, which must lie within the List.
-    pub fn keep(&mut self, range: std::ops::Range<usize>) {
-        assert!(range.start <= range.end && range.end <= self.len());
-        // A small part is copied, so that it does not hold on to a large block.
-        if !self.0.is_unique() || range.len() < self.capacity() / 4 {
-            let whole = std::mem::take(self);
-            return self.extend_from(&whole, range);
-        }
-        if let Some(values) = self.unique_values() {
-            values[range.end..].fill(Value::NULL);
-            values[..range.start].fill(Value::NULL);
-        }
-        let size = item_size(self.0.tag());
-        // SAFETY: the List is unique, and the slots outside the range hold nothing to drop.
-        unsafe {
-            if range.start > 0 {
-                ptr::copy(self.start::<u8>().add(range.start * size), self.start(), range.len() * size);
-            }
-            (*self.header()).len = range.len() as u32;
-        }
-    }
-
-    /// Removes the item at `index`, which must exist.
-    pub fn remove(&mut self, index: usize) {
-        assert!(index < self.len());
-        self.make_room(self.0.tag(), 0);
-        if let Some(values) = self.unique_values() {
-            values[index] = Value::NULL;
-        }
-        let size = item_size(self.0.tag());
-        // SAFETY: the List is unique, and the slot that is overwritten holds nothing to drop.
-        unsafe {
-            let slot = self.start::<u8>().add(index * size);
-            ptr::copy(slot.add(size), slot, (self.len() - index - 1) * size);
-            (*self.header()).len -= 1;
         }
     }
 }
