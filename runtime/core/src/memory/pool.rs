@@ -11,6 +11,7 @@ pub const GRAIN: usize = 8;
 /// Larger blocks come from the global allocator. The feature sends all of them there, for memory checkers.
 pub const MAX_SMALL: usize = if cfg!(feature = "no-pool") { 0 } else { 512 };
 const FIRST_CHUNK: usize = 32 << 10;
+const PAGE: usize = 4 << 10;
 const HUGE_PAGE: usize = 2 << 20;
 
 /// One thread's pool. Native code pops and pushes `free` itself.
@@ -51,7 +52,7 @@ fn chunk_layout(size: usize) -> Layout {
 pub(super) fn advise(block: *mut u8, size: usize) {
     #[cfg(target_os = "linux")]
     if size >= HUGE_PAGE {
-        let start = block as usize & !4095;
+        let start = block as usize & !(PAGE - 1);
         // SAFETY: advice changes no content, and the range lies in pages that the block occupies.
         unsafe { libc::madvise(start as *mut _, block as usize + size - start, libc::MADV_HUGEPAGE) };
     }
@@ -151,6 +152,16 @@ pub fn allocate(size: usize) -> *mut u8 {
         // SAFETY: the list's first block is not null.
         unsafe { pool.pop(size) }
     })
+}
+
+/// Puts a page's worth of new blocks of a small `size` on their free list, the lowest first.
+pub extern "C" fn refill(size: usize) {
+    let count = PAGE / size;
+    POOL.with(|pool| {
+        let run = pool.carve(count * size);
+        // SAFETY: the run was never handed out.
+        (0..count).rev().for_each(|index| unsafe { pool.give(run.add(index * size), size) });
+    });
 }
 
 /// Has each of this thread's blocks charged to its profile.

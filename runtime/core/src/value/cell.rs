@@ -2,6 +2,7 @@
 
 use super::object::Counted;
 use super::{Value, cycles, tag};
+use crate::memory::pool;
 use std::cell::{RefCell, UnsafeCell};
 use std::mem::{ManuallyDrop, offset_of};
 
@@ -9,20 +10,26 @@ use std::mem::{ManuallyDrop, offset_of};
 pub struct Cell {
     /// No reference to it outlives a method of this type.
     content: UnsafeCell<Value>,
+    /// This cell's place in `WATCHED`, counted from 1; or 0.
+    slot: std::cell::Cell<u32>,
     frozen: std::cell::Cell<bool>,
-    /// This cell's place in `LIVE`.
-    slot: std::cell::Cell<usize>,
 }
 
 thread_local! {
-    /// The address of every cell of this thread.
-    static LIVE: ManuallyDrop<RefCell<Vec<u64>>> = const { ManuallyDrop::new(RefCell::new(Vec::new())) };
+    /// This thread's cells that have been assigned a counted value. Every cycle passes through one.
+    static WATCHED: ManuallyDrop<RefCell<Vec<u64>>> = const { ManuallyDrop::new(RefCell::new(Vec::new())) };
+}
+
+const fn offset(field: usize) -> i32 {
+    (Counted::<Cell>::CONTENT + field) as i32
 }
 
 impl Cell {
-    /// Where native code finds the content, and the byte that says whether the cell is frozen.
-    pub const CONTENT_OFFSET: i32 = (Counted::<Cell>::CONTENT + offset_of!(Cell, content)) as i32;
-    pub const FROZEN_OFFSET: i32 = (Counted::<Cell>::CONTENT + offset_of!(Cell, frozen)) as i32;
+    /// For native code. The word that starts at the slot is 0 in a new cell.
+    pub const SIZE: usize = size_of::<Counted<Cell>>();
+    pub const CONTENT_OFFSET: i32 = offset(offset_of!(Cell, content));
+    pub const SLOT_OFFSET: i32 = offset(offset_of!(Cell, slot));
+    pub const FROZEN_OFFSET: i32 = offset(offset_of!(Cell, frozen));
 
     #[inline(always)]
     pub fn get(&self) -> Value {
@@ -32,8 +39,22 @@ impl Cell {
 
     #[inline(always)]
     pub fn replace(&self, value: Value) -> Value {
+        if value.is_heap() && self.slot.get() == 0 {
+            self.watch();
+        }
         // SAFETY: no other reference to the content exists.
         unsafe { self.content.get().replace(value) }
+    }
+
+    /// Makes this cell, which is not one yet, a starting point of the search for cycles.
+    #[inline(never)]
+    pub fn watch(&self) {
+        cycles::collect_if_due(WATCHED.with(|watched| watched.borrow().len()));
+        WATCHED.with(|watched| {
+            let mut watched = watched.borrow_mut();
+            watched.push((std::ptr::from_ref(self).expose_provenance() - Counted::<Cell>::CONTENT) as u64);
+            self.slot.set(super::checked_len(watched.len()));
+        });
     }
 
     /// Marks a `parallel` job's copy of a variable that existed before the job, which it may not assign.
@@ -47,35 +68,43 @@ impl Cell {
     }
 }
 
-impl Drop for Cell {
-    fn drop(&mut self) {
-        LIVE.with(|live| {
-            let (mut live, slot) = (live.borrow_mut(), self.slot.get());
-            live.swap_remove(slot);
-            if let Some(&moved) = live.get(slot) {
-                // SAFETY: a cell is in `LIVE` exactly until it is dropped.
-                unsafe { Counted::<Cell>::get(moved) }.slot.set(slot);
-            }
-        });
+/// # Safety
+/// `data` is a cell that nothing refers to.
+#[inline(always)]
+pub(super) unsafe fn free(data: u64, depth: u32) {
+    // SAFETY: the caller's promise. A cell has nothing to drop but its content.
+    unsafe {
+        let cell = Counted::<Cell>::get(data);
+        if cell.slot.get() != 0 {
+            unwatch(cell.slot.get());
+        }
+        super::release::drop_parts(cell.content.get(), 1, depth);
+        pool::release(data as *mut u8, Cell::SIZE);
     }
 }
 
-/// A reference to every cell of this thread.
-pub(super) fn all() -> Vec<Value> {
+#[inline(never)]
+fn unwatch(slot: u32) {
+    WATCHED.with(|watched| {
+        let mut watched = watched.borrow_mut();
+        watched.swap_remove(slot as usize - 1);
+        if let Some(&moved) = watched.get(slot as usize - 1) {
+            // SAFETY: a cell leaves `WATCHED` before it is freed.
+            unsafe { Counted::<Cell>::get(moved) }.slot.set(slot);
+        }
+    });
+}
+
+/// A reference to every watched cell of this thread.
+pub(super) fn watched() -> Vec<Value> {
     let borrowed = |&data: &u64| ManuallyDrop::new(Value::new(tag::CELL.into(), data));
-    LIVE.with(|live| live.borrow().iter().map(|data| Value::clone(&borrowed(data))).collect())
+    WATCHED.with(|watched| watched.borrow().iter().map(|data| Value::clone(&borrowed(data))).collect())
 }
 
 impl Value {
+    #[inline]
     pub fn cell(content: Value) -> Value {
-        cycles::collect_if_due(LIVE.with(|live| live.borrow().len()));
-        LIVE.with(|live| {
-            let mut live = live.borrow_mut();
-            let cell = Cell { content: content.into(), frozen: false.into(), slot: live.len().into() };
-            let value = Counted::make(tag::CELL, cell);
-            live.push(value.data);
-            value
-        })
+        Counted::make(tag::CELL, Cell { content: content.into(), slot: 0.into(), frozen: false.into() })
     }
 
     #[inline(always)]

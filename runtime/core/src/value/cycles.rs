@@ -45,7 +45,7 @@ fn trace(object: &Value, visit: &mut dyn FnMut(&Value)) -> usize {
 /// Frees the values of this thread that only cycles keep alive.
 #[cold]
 pub fn collect_cycles() {
-    let mut objects = cell::all();
+    let mut objects = cell::watched();
     let cells = objects.len();
     let mut places: HashMap<u64, usize> =
         objects.iter().enumerate().map(|(at, cell)| (cell.data, at)).collect();
@@ -77,16 +77,9 @@ pub fn collect_cycles() {
         });
     }
 
-    let mut live_cells = cells;
-    for (cell, _) in objects
-        .iter()
-        .zip(live)
-        .filter(|(_, live)| !live)
-        .filter_map(|(it, live)| Some((it.as_cell()?, live)))
-    {
-        cell.replace(Value::NULL);
-        live_cells -= 1;
-    }
+    let live_cells = live[..cells].iter().filter(|&&is_live| is_live).count();
+    let dead_cells = objects[..cells].iter().zip(live).filter(|(_, is_live)| !is_live);
+    dead_cells.filter_map(|(cell, _)| cell.as_cell()).for_each(|cell| drop(cell.replace(Value::NULL)));
     // Waiting in proportion to the live data keeps the total work linear.
     DUE_AT.set(live_cells + MIN_CELLS.max(live_work / 2));
 }
@@ -105,9 +98,9 @@ mod tests {
         };
         let kept = cycle();
         drop(cycle());
-        assert_eq!(cell::all().len(), 2);
+        assert_eq!(cell::watched().len(), 2);
         collect_cycles();
-        assert_eq!(cell::all().len(), 1);
+        assert_eq!(cell::watched().len(), 1);
         assert_eq!(kept.as_closure().unwrap().captures[0].as_cell().unwrap().get().words(), kept.words());
     }
 }

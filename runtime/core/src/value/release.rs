@@ -2,7 +2,7 @@
 
 use super::object::{self, Counted};
 use super::table::Table;
-use super::{Cell, Native, Value, list, map, tag, text};
+use super::{Native, Value, cell, list, map, tag, text};
 use crate::stream::Stream;
 use std::any::Any;
 use std::cell::RefCell;
@@ -94,6 +94,7 @@ unsafe fn free_at(word: u64, data: u64, depth: u32) {
                 list::free(kind, data, depth + 1)
             }
             tag::CLOSURE if depth < MAX_PLAIN_DEPTH => object::free_closure(data, depth + 1),
+            tag::CELL if depth < MAX_PLAIN_DEPTH => cell::free(data, depth + 1),
             _ => free_bounded(word, data),
         }
     }
@@ -127,7 +128,7 @@ unsafe fn free_bounded(word: u64, data: u64) {
         match word as u8 {
             tag::TABLE => Counted::<Table>::free(data),
             tag::RANGE => Counted::<(i64, i64)>::free(data),
-            tag::CELL => Counted::<Cell>::free(data),
+
             tag::STREAM => Counted::<Stream>::free(data),
             tag::NATIVE | tag::NATIVE_FUNCTION => Counted::<Box<dyn Native>>::free(data),
             _ => free(word, data),

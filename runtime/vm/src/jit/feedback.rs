@@ -2,8 +2,8 @@
 
 use crate::execute::Step;
 use hashbrown::HashMap;
-use hhy_core::Value;
 use hhy_core::value::tag;
+use hhy_core::{Fields, Value};
 use hhy_format::code::{Instr, Op, Operand};
 
 /// The bits of [`Seen::classes`].
@@ -56,6 +56,8 @@ pub struct Seen {
     pub classes: u8,
     pub was_unique: bool,
     pub was_shared: bool,
+    /// Some Map held a counted value.
+    pub held_counted: bool,
     /// The most bits that an Int had, where a negative one has all 64; rounded up to 31, 63 or 64.
     pub int_bits: u8,
 }
@@ -84,6 +86,7 @@ impl Seen {
         classes: 0,
         was_unique: true,
         was_shared: false,
+        held_counted: true,
         int_bits: 0,
     };
 
@@ -91,7 +94,8 @@ impl Seen {
         let word = value.words().0;
         // The other words hold a length or an offset.
         let is_a_type = matches!(value.tag(), tag::NULL..=tag::PERCENT | tag::FUNCTION | tag::LIST..=tag::RECORD | tag::RANGE..=tag::NATIVE);
-        let is_shaped = hhy_core::Shape::of_value(value).is_some();
+        let fields = value.as_fields().and_then(Fields::shaped);
+        let is_shaped = fields.is_some();
         let not_ascii =
             if value.as_text().is_some_and(|text| !text.is_known_ascii()) { class::NOT_ASCII } else { 0 };
         Seen {
@@ -103,6 +107,7 @@ impl Seen {
             classes: class_of(word) | not_ascii,
             was_unique: value.is_unique(),
             was_shared: value.holders() > 1,
+            held_counted: fields.is_some_and(|(_, values)| values.iter().any(Value::is_heap)),
             int_bits: match value.as_int() {
                 Some(..0) => 64,
                 Some(0x8000_0000..) => 63,
@@ -127,6 +132,7 @@ impl Seen {
             classes: self.classes | other.classes,
             was_unique: self.was_unique | other.was_unique,
             was_shared: self.was_shared | other.was_shared,
+            held_counted: self.held_counted | other.held_counted,
             int_bits: self.int_bits.max(other.int_bits),
         }
     }

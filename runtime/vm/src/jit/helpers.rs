@@ -81,10 +81,11 @@ pub unsafe extern "C" fn set_item(list: &mut List, word: u64, data: u64, positio
     list.set(position, unsafe { Value::from_words(word, data) });
 }
 
-/// Takes over the content, and gives the cell's address.
-pub unsafe extern "C" fn make_cell(word: u64, data: u64) -> u64 {
-    // SAFETY: as in `push`.
-    Value::cell(unsafe { Value::from_words(word, data) }).into_words().1
+/// The cell is about to be given a value that may be counted.
+pub unsafe extern "C" fn watch_cell(data: u64) {
+    // SAFETY: these are the words of a live cell, and this copy is not dropped.
+    let cell = ManuallyDrop::new(unsafe { Value::from_words(tag::CELL.into(), data) });
+    cell.as_cell().into_iter().for_each(hhy_core::Cell::watch);
 }
 
 /// Where a Map holds its value for a String, or where a null is.

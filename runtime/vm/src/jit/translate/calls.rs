@@ -76,8 +76,12 @@ impl Translator<'_, '_> {
         self.call_address(self.call_conv, helper, arguments, result)
     }
 
-    /// For a cold path, which should not make the hot one keep its values on the stack.
-    pub(super) fn call_preserving(&mut self, helper: usize, arguments: &[Ssa]) {
+    /// Calls a helper that has no result. On a cold path, it does not make the hot one keep its values on the stack.
+    pub(super) fn call_procedure(&mut self, helper: usize, arguments: &[Ssa]) {
+        if !self.is_cold() {
+            self.call_helper(helper, arguments, None);
+            return;
+        }
         let (stub, helper) = (self.int(self.preserving_stub), self.int(helper));
         let mut all = [helper; STUB_PARAMETERS];
         all[1..=arguments.len()].copy_from_slice(arguments);

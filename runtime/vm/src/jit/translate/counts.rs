@@ -1,6 +1,7 @@
 //! Who holds a value's count: taking, giving and dropping one.
 
 use super::Translator;
+use super::objects::small_size;
 use super::places::{Home, NULL, Place, may_be_counted};
 use super::values::{Address, Loaded};
 use crate::jit::feedback::Seen;
@@ -58,19 +59,19 @@ impl Translator<'_, '_> {
     pub fn release(&mut self, value: Loaded, seen: Seen) {
         let is_often_last = seen.was_unique;
         self.if_counted(value, |this, done| {
-            let (count, last) =
-                (this.load((value.data, 0)), if is_often_last { this.block() } else { this.cold_block() });
+            let (count, last) = (this.load((value.data, 0)), this.block_for(is_often_last));
             let count = this.ir.ins().iadd_imm(count, -1);
             this.unless(count, last);
             this.store(count, (value.data, 0));
             this.ir.ins().jump(done, &[]);
             this.continue_in(last);
-            if is_often_last {
-                this.free_if_flat(value, value.ty.or(seen.word()), done);
-                this.call_helper(free as *const () as usize, &[value.word, value.data], None);
-            } else {
-                this.call_preserving(free as *const () as usize, &[value.word, value.data]);
+            let word = value.ty.or(seen.word()).filter(|_| is_often_last);
+            if let Some(flat) = word.zip(word.and_then(small_size)) {
+                let other = this.block_for(seen.held_counted);
+                this.free_if_flat(value, flat, done, other);
+                this.continue_in(other);
             }
+            this.call_procedure(free as *const () as usize, &[value.word, value.data]);
         });
     }
 

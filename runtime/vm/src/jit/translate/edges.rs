@@ -70,10 +70,18 @@ impl Translator<'_, '_> {
         *self.exit.insert(exit)
     }
 
+    pub(super) fn is_cold(&self) -> bool {
+        self.ir.current_block().is_some_and(|current| self.cold.contains(&current))
+    }
+
     /// A block that is as cold as the current one.
     pub(super) fn block(&mut self) -> Block {
-        let is_cold = self.ir.current_block().is_some_and(|current| self.cold.contains(&current));
-        if is_cold { self.cold_block() } else { self.ir.create_block() }
+        if self.is_cold() { self.cold_block() } else { self.ir.create_block() }
+    }
+
+    /// A block that is cold unless its case `was_seen`.
+    pub(super) fn block_for(&mut self, was_seen: bool) -> Block {
+        if was_seen { self.block() } else { self.cold_block() }
     }
 
     pub(super) fn cold_block(&mut self) -> Block {

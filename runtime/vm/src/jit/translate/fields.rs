@@ -1,6 +1,7 @@
 //! The members of Maps and records whose layouts are known.
 
 use super::Translator;
+use super::objects::small_size;
 use super::values::VALUE_BYTES;
 use crate::jit::feedback::Seen;
 use crate::jit::helpers;
@@ -57,20 +58,16 @@ impl Translator<'_, '_> {
         self.own_counted();
         let (map, ready) = (self.read(target).data, self.block());
         let is_often_shared = self.seen(0).was_shared;
-        let (is_unique, shared) =
-            (self.is_unique(map), if is_often_shared { self.block() } else { self.cold_block() });
+        let (is_unique, shared) = (self.is_unique(map), self.block_for(is_often_shared));
         self.ir.ins().brif(is_unique, ready, &[], shared, &[]);
         self.continue_in(shared);
-        if is_often_shared {
-            self.copy_if_flat(target, word, ready);
+        if let Some(size) = small_size(word).filter(|_| is_often_shared) {
+            let other = self.block_for(self.seen(0).held_counted);
+            self.copy_if_flat(target, size, ready, other);
+            self.continue_in(other);
         }
         let register = self.register_address(target);
-        let unshare = helpers::unshare as *const () as usize;
-        if is_often_shared {
-            self.call_helper(unshare, &[register], None);
-        } else {
-            self.call_preserving(unshare, &[register]);
-        }
+        self.call_procedure(helpers::unshare as *const () as usize, &[register]);
         self.reload(target);
         self.fall_into(ready);
         let map = self.read(target).data;

@@ -146,12 +146,12 @@ impl Translator<'_, '_> {
         self.continue_in(slow);
         let (item, register) = (self.untyped(item), self.register_address(target));
         match position {
-            Some(position) => self.call_preserving(
+            Some(position) => self.call_procedure(
                 helpers::set_item as *const () as usize,
                 &[register, item.word, item.data, position],
             ),
             None => {
-                self.call_preserving(helpers::push as *const () as usize, &[register, item.word, item.data])
+                self.call_procedure(helpers::push as *const () as usize, &[register, item.word, item.data])
             }
         }
         self.reload(target);

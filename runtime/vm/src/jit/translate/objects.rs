@@ -3,7 +3,7 @@
 use super::Translator;
 use super::lists::{ITEM_TYPE, is_list, item_bytes};
 use super::places::LIST;
-use super::places::Type;
+
 use super::values::{Loaded, VALUE_BYTES};
 use crate::jit::helpers;
 use cranelift_codegen::ir::Block;
@@ -12,27 +12,29 @@ use cranelift_codegen::ir::{InstBuilder, MemFlags, Value as Ssa};
 use hhy_core::memory::pool;
 use hhy_core::value::Closure;
 use hhy_core::value::tag;
-use hhy_core::{Fields, List, Shape};
+use hhy_core::{Cell, Fields, List, Shape};
 
 impl Translator<'_, '_> {
     /// A block from the thread's pool, with a count of one.
     fn allocate(&mut self, size: usize) -> Ssa {
-        let (empty, done, list) =
-            (self.block(), self.block(), (self.int(self.request.addresses.free_lists + size), 0));
-        let block = self.ir.append_block_param(done, I64);
-        let first =
-            if size <= pool::MAX_SMALL && !self.profiles_heap() { self.load(list) } else { self.int(0) };
-        self.unless(first, empty);
-        let next = self.load((first, 0));
-        self.store(next, list);
-        self.ir.ins().jump(done, &[first.into()]);
-        self.continue_in(empty);
-        let size = self.int(size);
-        let carved = self
-            .call_helper(helpers::allocate as *const () as usize, &[size], Some(I64))
-            .expect("it has a result");
-        self.ir.ins().jump(done, &[carved.into()]);
-        self.continue_in(done);
+        let bytes = self.int(size);
+        let block = if size > pool::MAX_SMALL || self.profiles_heap() {
+            self.call_helper(helpers::allocate as *const () as usize, &[bytes], Some(I64))
+                .expect("it has a result")
+        } else {
+            let (empty, ready) = (self.cold_block(), self.block());
+            let list = (self.int(self.request.addresses.free_lists + size), 0);
+            let (block, first) = (self.ir.append_block_param(ready, I64), self.load(list));
+            self.ir.ins().brif(first, ready, &[first.into()], empty, &[]);
+            self.continue_in(empty);
+            self.call_procedure(pool::refill as *const () as usize, &[bytes]);
+            let first = self.load(list);
+            self.ir.ins().jump(ready, &[first.into()]);
+            self.continue_in(ready);
+            let next = self.load((block, 0));
+            self.store(next, list);
+            block
+        };
         let one = self.int(1);
         self.store(one, (block, 0));
         block
@@ -93,14 +95,10 @@ impl Translator<'_, '_> {
 
     pub(super) fn make_cell(&mut self) -> Option<()> {
         let content = self.take_operand(1);
-        // Making one may collect others.
-        self.own_counted();
-        let content = self.untyped(content);
-        let cell = self.call_helper(
-            helpers::make_cell as *const () as usize,
-            &[content.word, content.data],
-            Some(I64),
-        )?;
+        let cell = self.allocate(Cell::SIZE);
+        self.store_value(content, (cell, Cell::CONTENT_OFFSET));
+        let plain = self.int(0);
+        self.store(plain, (cell, Cell::SLOT_OFFSET));
         let cell = self.typed(tag::CELL.into(), cell);
         self.define_owned(0, cell);
         Some(())
@@ -117,10 +115,9 @@ impl Translator<'_, '_> {
         self.when(holds_counted, other);
     }
 
-    /// Gives a register its own copy of a shared Map that holds nothing counted, and goes to `done`. Others fall through.
-    pub(super) fn copy_if_flat(&mut self, register: usize, word: u64, done: Block) {
-        let Some(size) = small_size(word) else { return };
-        let (map, other) = (self.read(register).data, self.block());
+    /// Gives a register its own copy of a shared Map that holds nothing counted, and goes to `done`. Others go to `other`.
+    pub(super) fn copy_if_flat(&mut self, register: usize, size: usize, done: Block, other: Block) {
+        let map = self.read(register).data;
         self.unless_flat(map, size, other);
         let copy = self.allocate(size);
         for offset in (Fields::VALUES_OFFSET..size as i32).step_by(size_of::<u64>()) {
@@ -133,14 +130,18 @@ impl Translator<'_, '_> {
         self.store(copy, (base, offset + 8));
         self.reload(register);
         self.ir.ins().jump(done, &[]);
-        self.continue_in(other);
     }
 
-    /// Frees a Map of the `expected` layout that holds nothing counted, and goes to `done`. Others fall through.
-    pub(super) fn free_if_flat(&mut self, value: Loaded, expected: Type, done: Block) {
-        let Some((word, size)) = expected.zip(expected.and_then(small_size)) else { return };
-        let (other, is_expected) = (self.block(), self.is(value.word, word));
+    /// Frees a Map that has the first `word` and holds nothing counted, and goes to `done`. Others go to `other`.
+    pub(super) fn free_if_flat(
+        &mut self,
+        value: Loaded,
+        (word, size): (u64, usize),
+        done: Block,
+        other: Block,
+    ) {
         if value.ty.is_none() {
+            let is_expected = self.is(value.word, word);
             self.unless(is_expected, other);
         }
         self.unless_flat(value.data, size, other);
@@ -149,12 +150,11 @@ impl Translator<'_, '_> {
         self.store(first, (value.data, 0));
         self.store(value.data, list);
         self.ir.ins().jump(done, &[]);
-        self.continue_in(other);
     }
 }
 
 /// The size of a Map with this first word, if it has a layout of few fields.
-fn small_size(word: u64) -> Option<usize> {
+pub fn small_size(word: u64) -> Option<usize> {
     const MAX_FIELDS: usize = 12;
     // SAFETY: types come from the words of values.
     let fields = unsafe { Shape::of_word(word) }?.keys().len();

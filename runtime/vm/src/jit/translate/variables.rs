@@ -4,9 +4,10 @@ use super::Translator;
 use super::places::{ANY_BITS, BOOL, FLOAT, Home, INT};
 use super::values::{Address, Loaded, VALUE_BYTES};
 use crate::jit::feedback::{Seen, class};
+use crate::jit::helpers;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I8;
-use cranelift_codegen::ir::{InstBuilder, MemFlags};
+use cranelift_codegen::ir::{InstBuilder, MemFlags, Value as Ssa};
 use hhy_core::Cell;
 use hhy_core::value::{Closure, tag};
 use hhy_format::code::Op;
@@ -121,11 +122,27 @@ impl Translator<'_, '_> {
         }
         let is_frozen = self.ir.ins().load(I8, MemFlags::trusted(), cell, Cell::FROZEN_OFFSET);
         self.guard_not(is_frozen);
-        self.assign(
-            (cell, Cell::CONTENT_OFFSET),
-            (op != Op::ReleaseCell).then_some(usize::from(op == Op::SetCell)),
-        );
+        let field = (op != Op::ReleaseCell).then_some(usize::from(op == Op::SetCell));
+        if let Some(field) = field {
+            self.stored_operand(field);
+            self.watch_cell(cell, field);
+        }
+        self.assign((cell, Cell::CONTENT_OFFSET), field);
         self.finish_with(None);
         Some(())
+    }
+
+    /// Shows the cycle collector a cell that is about to be given the operand in `field`.
+    fn watch_cell(&mut self, cell: Ssa, field: usize) {
+        if self.places[self.field(field)].may_be_counted() {
+            // Watching one may collect others.
+            self.own_counted();
+            let (slot, unwatched, done) =
+                (self.load_u32((cell, Cell::SLOT_OFFSET)), self.cold_block(), self.block());
+            self.ir.ins().brif(slot, done, &[], unwatched, &[]);
+            self.continue_in(unwatched);
+            self.call_procedure(helpers::watch_cell as *const () as usize, &[cell]);
+            self.fall_into(done);
+        }
     }
 }
