@@ -30,10 +30,7 @@ pub fn load_code(artifact: &Artifact<'static>) -> Result<Verified, LoadError> {
     hhy_verify::verify(artifact.code()?).map_err(LoadError::Verify)
 }
 
-/// Verifies code that will not be run, and so need not stay in memory. Gives what it can reach.
-#[allow(unsafe_code)]
+/// As [`hhy_verify::examine`], with the errors of loading.
 pub fn examine_code(code: &[u8]) -> Result<Capabilities, LoadError> {
-    // SAFETY: the verifier keeps the reference only in its result, which is dropped before this returns.
-    let code: &'static [u8] = unsafe { &*std::ptr::from_ref(code) };
-    hhy_verify::verify(code).map(|program| program.capabilities()).map_err(LoadError::Verify)
+    hhy_verify::examine(code).map_err(LoadError::Verify)
 }

@@ -61,8 +61,8 @@ fn rule_for(operand: Operand) -> Rule {
 }
 
 pub struct Verifier<'a> {
-    image: &'a Image<'static>,
-    plan: &'a Plan,
+    image: &'a Image<'a>,
+    plan: &'a Plan<'a>,
     /// For each kind of operand, the first value that is too large.
     bounds: [usize; Operand::COUNT],
     constants: Vec<ConstantKind>,
@@ -70,7 +70,7 @@ pub struct Verifier<'a> {
 }
 
 impl<'a> Verifier<'a> {
-    pub fn new(image: &'a Image<'static>, plan: &'a Plan) -> Self {
+    pub fn new(image: &'a Image<'a>, plan: &'a Plan<'a>) -> Self {
         let mut verifier =
             Verifier { image, plan, bounds: [0; Operand::COUNT], constants: Vec::new(), reads_env: false };
         verifier.bound(&[Operand::Unused], 1);

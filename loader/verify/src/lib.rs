@@ -17,14 +17,19 @@ use hhy_format::{Builtin, Capabilities};
 #[derive(Debug)]
 pub struct Verified {
     image: Image<'static>,
-    plan: plan::Plan,
+    plan: plan::Plan<'static>,
 }
 
 pub fn verify(image: &'static [u8]) -> Result<Verified, VerifyError> {
-    Phase::Verify.run(|| verify_image(image))
+    Phase::Verify.run(|| verify_image(image)).map(|(image, plan)| Verified { image, plan })
 }
 
-fn verify_image(image: &'static [u8]) -> Result<Verified, VerifyError> {
+/// Verifies code that will not be run, and so need not stay in memory. Gives what it can reach.
+pub fn examine(image: &[u8]) -> Result<Capabilities, VerifyError> {
+    Phase::Verify.run(|| verify_image(image)).map(|(_, plan)| plan.capabilities)
+}
+
+fn verify_image(image: &[u8]) -> Result<(Image<'_>, plan::Plan<'_>), VerifyError> {
     let image = Image::parse(image).map_err(|_| Rule::Layout)?;
     let mut plan = Phase::Plan.run(|| plan::resolve(&image))?;
     let mut verifier = function::Verifier::new(&image, &plan);
@@ -34,7 +39,7 @@ fn verify_image(image: &'static [u8]) -> Result<Verified, VerifyError> {
     if verifier.reads_env {
         plan.capabilities = plan.capabilities.union(Capabilities::ENV);
     }
-    Ok(Verified { image, plan })
+    Ok((image, plan))
 }
 
 impl Verified {

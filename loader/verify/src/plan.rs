@@ -6,15 +6,15 @@ use hhy_format::limits::MAX_REGISTERS;
 use hhy_format::{Builtin, Capabilities};
 
 #[derive(Debug, Default)]
-pub struct Plan {
+pub struct Plan<'a> {
     pub callables: Vec<Builtin>,
     pub capabilities: Capabilities,
     pub module_bodies: Vec<u32>,
-    pub module_paths: Vec<&'static str>,
+    pub module_paths: Vec<&'a str>,
     pub max_registers: usize,
 }
 
-pub fn resolve(image: &Image<'static>) -> Result<Plan, Rule> {
+pub fn resolve<'a>(image: &Image<'a>) -> Result<Plan<'a>, Rule> {
     let mut plan = Plan::default();
     require(image.globals <= image.code.len(), Rule::Globals)?;
     for record in image.functions {
