@@ -39,11 +39,21 @@ fn clean_removes_only_the_caches_own_files() {
     let sandbox = three_modules();
     let here = |args: &[&str]| sandbox.command(args).env("HHY_CACHE_DIR", ".").ran().exits(0);
     sandbox.build(&[]);
+    ["usage", "staging"].iter().for_each(|name| sandbox.write(name, "mine"));
     let before = files_below(&sandbox.path(""));
     here(&["cache", "warm", "app.hhy", "lib/a.hhy"]);
     assert_eq!(here(&["cache", "status", "--format", "json"]).json()["entries"], 2);
     assert_eq!(here(&["cache", "clean", "--format", "json"]).json()["entries"], 2);
     assert_eq!(files_below(&sandbox.path("")), before);
+    assert_eq!([sandbox.text("usage"), sandbox.text("staging")], ["mine"; 2]);
+}
+
+#[test]
+fn a_link_to_a_folder_that_is_away_is_left_alone() {
+    let sandbox = three_modules();
+    crate::support::point(&sandbox.cache(), "unmounted/cache");
+    sandbox.run_cached().prints("1\n");
+    assert!(sandbox.cache().is_symlink());
 }
 
 #[test]

@@ -86,7 +86,7 @@ fn a_file_size_limit_fails_only_the_build() {
     let before = files_below(&sandbox.path(""));
     limited("build app.hhy -o app.hhyc").exits(4).says("app.hhyc").says("File too large");
     assert_eq!((sandbox.read("app.hhyc"), files_below(&sandbox.path(""))), (good, before));
-    assert!(files_below(&sandbox.cache()).iter().all(|file| file.ends_with("usage")));
+    assert!(files_below(&sandbox.cache()).iter().all(|file| file.ends_with(".hhy-usage")));
 }
 
 #[test]

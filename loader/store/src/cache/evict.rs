@@ -13,8 +13,9 @@ use std::time::{Duration, SystemTime};
 
 /// Sizes are counted in whole blocks, so the bound holds for the disk and for the number of files.
 pub(super) const BLOCK_BYTES: u64 = 4096;
-pub(super) const STAGING: &str = "staging";
-const TALLY: &str = "usage";
+/// The cache replaces whatever has these two names, so they are ones that no other file has.
+pub(super) const STAGING: &str = ".hhy-staging";
+const TALLY: &str = ".hhy-usage";
 /// Entries that differ only in their dependencies.
 const MAX_CANDIDATES: usize = 8;
 const CLOCK_SLACK: Duration = Duration::from_secs(60);

@@ -3,8 +3,8 @@
 //! ```text
 //! FOLDER/KEY/IDENTITY.hhyc   an entry, which is a stripped artifact, in the bucket of its key
 //! FOLDER/HASH.last           a script's path and its latest entries; no hit depends on it
-//! FOLDER/usage               as many bytes as the cache has blocks, so that a store need not count them
-//! FOLDER/staging/            files that are still being written
+//! FOLDER/.hhy-usage          as many bytes as the cache has blocks, so that a store need not count them
+//! FOLDER/.hhy-staging/       files that are still being written
 //! ```
 
 mod admission;

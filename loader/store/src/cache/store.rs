@@ -24,6 +24,10 @@ fn ensure_folder(path: &Path, mode: u32) -> io::Result<()> {
         Ok(_) => fs::remove_file(path)?,
         Err(_) => {}
     }
+    make_folder(path, mode)
+}
+
+fn make_folder(path: &Path, mode: u32) -> io::Result<()> {
     DirBuilder::new().recursive(true).mode(mode).create(path)?;
     fs::set_permissions(path, fs::Permissions::from_mode(mode))
 }
@@ -46,7 +50,7 @@ impl Cache {
         let bucket = self.folder.join(&name.bucket);
         let write_entry = || {
             if !self.folder.exists() {
-                ensure_folder(
+                make_folder(
                     &self.folder,
                     if self.is_default { PRIVATE_FOLDER_MODE } else { SHARED_FOLDER_MODE },
                 )?;
