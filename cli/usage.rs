@@ -8,7 +8,10 @@ use clap::{Arg, Command};
 pub fn check(command: Command) -> Command {
     command
         .about("Find mistakes in sources without running them")
-        .args([format_option(), files_argument("The entry scripts; their imports are checked too")])
+        .args([
+            format_option(),
+            files_argument("Entry scripts, or folders of them; their imports are checked too"),
+        ])
         .after_help("Example:\n  hhy check --format json app.hhy")
 }
 
@@ -17,9 +20,9 @@ pub fn fmt(command: Command) -> Command {
         .about("Indent sources in place")
         .args([
             flag("check", "Write nothing, and exit 2 if a file would change"),
-            files_argument("The sources"),
+            files_argument("Sources, or folders of them"),
         ])
-        .after_help("Example:\n  hhy fmt --check *.hhy")
+        .after_help("Example:\n  hhy fmt --check src")
 }
 
 pub fn tokens(command: Command) -> Command {

@@ -8,7 +8,6 @@ use hhy_format::artifact::Envelope;
 use hhy_store::signature::{Key, Signer};
 use hhy_store::{Permissions, read_small, standalone, write_output};
 use std::io::Read;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 pub const KEY_HELP: &str = "An OpenSSH Ed25519 private key, or a public key whose other half is in ssh-agent";
@@ -57,11 +56,10 @@ fn sign_in_place(path: &Path, key: &mut SigningKey) -> Result<(), Failure> {
     let signed = key.sign(&opened.artifact.envelope)?;
     let rewrite = || {
         let file = std::fs::File::open(path)?;
-        let mode = file.metadata()?.permissions().mode() & 0o777;
         let mut runtime = Vec::new();
         file.take(opened.runtime_bytes.unwrap_or(0)).read_to_end(&mut runtime)?;
         let bytes = if runtime.is_empty() { signed } else { standalone::join(runtime, &signed) };
-        write_output(path, &bytes, Permissions::Exactly(mode))
+        write_output(path, &bytes, Permissions::Kept)
     };
     rewrite().map_err(|error| Failure::cannot_write(path, error))?;
     tell(&format!("signed {} with {}\n", path.display(), key.public()));

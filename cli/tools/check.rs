@@ -1,6 +1,6 @@
 //! `hhy check`.
 
-use super::last_failure;
+use super::{last_failure, sources_at};
 use crate::commands::files;
 use crate::failure::{self, Failure, REFUSED, Status, tell};
 use crate::{diagnostics, report, with_compiler_stack};
@@ -10,15 +10,17 @@ use hhy_project::Program;
 use hhy_store::{Script, Sources, shown_path};
 use hhy_syntax::{Diagnostic, Level};
 use serde_json::{Value, json};
-use std::path::Path;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 
 pub fn execute(matches: &ArgMatches) -> Status {
-    let (wants_json, paths) = (report::wants_json(matches)?, files(matches, "check")?.into_iter());
+    let wants_json = report::wants_json(matches)?;
+    let programs = files(matches, "check")?.into_iter().flat_map(programs_at);
     if !wants_json {
-        return Ok(last_failure(paths.map(|path| failure::report(check_as_text(path)))));
+        return Ok(last_failure(programs.map(|(path, checked)| failure::report(as_text(&path, checked)))));
     }
     let mut items = Vec::new();
-    let status = last_failure(paths.map(|path| check_as_json(path, &mut items)));
+    let status = last_failure(programs.map(|(path, checked)| as_json(&path, checked, &mut items)));
     report::print_json(json!({ "diagnostics": items })).map(|()| status)
 }
 
@@ -43,8 +45,29 @@ impl Checked {
     }
 }
 
-fn check_as_text(path: &Path) -> Status {
-    let checked = Checked::file(path)?;
+/// A file in a folder that another imports is checked only as its module: the entry script decides where assets may lie.
+fn programs_at(given: &Path) -> Vec<(PathBuf, Result<Checked, Failure>)> {
+    let (mut programs, mut imported) = (Vec::new(), HashSet::new());
+    let is_among =
+        |path: &Path, files: &HashSet<PathBuf>| path.canonicalize().is_ok_and(|it| files.contains(&it));
+    for source in sources_at(given) {
+        match source {
+            Ok(path) if is_among(&path, &imported) => {}
+            Ok(path) => {
+                let checked = Checked::file(&path);
+                let modules = checked.iter().flat_map(|checked| &checked.sources.modules[1..]);
+                imported.extend(modules.filter_map(|module| module.location()).map(PathBuf::from));
+                programs.push((path, checked));
+            }
+            Err(failure) => programs.push((given.into(), Err(failure))),
+        }
+    }
+    programs.retain(|(path, _)| !is_among(path, &imported));
+    programs
+}
+
+fn as_text(path: &Path, checked: Result<Checked, Failure>) -> Status {
+    let checked = checked?;
     tell(&diagnostics::render_findings(&checked.prefix, &checked.sources, &checked.findings));
     if checked.status() == 0 {
         report::print(format!("ok  {}\n", path.display()))?;
@@ -52,8 +75,8 @@ fn check_as_text(path: &Path) -> Status {
     Ok(checked.status())
 }
 
-fn check_as_json(path: &Path, items: &mut Vec<Value>) -> u8 {
-    let checked = match Checked::file(path) {
+fn as_json(path: &Path, checked: Result<Checked, Failure>, items: &mut Vec<Value>) -> u8 {
+    let checked = match checked {
         Ok(checked) => checked,
         Err(Failure { status, text }) => {
             items.push(item(

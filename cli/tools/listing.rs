@@ -3,13 +3,11 @@
 use crate::commands::one_file;
 use crate::diagnostics::render_all;
 use crate::failure::{Failure, REFUSED, Status};
-use crate::with_compiler_stack;
+use crate::{report, with_compiler_stack};
 use clap::ArgMatches;
 use hhy_store::Script;
 use hhy_syntax::{Diagnostic, lexer, outline};
-use std::io::{self, BufWriter, ErrorKind, StdoutLock, Write};
-
-type Out = BufWriter<StdoutLock<'static>>;
+use std::io::{self, Write};
 
 pub fn tokens(matches: &ArgMatches) -> Status {
     list(matches, "tokens", |out, text| {
@@ -31,22 +29,20 @@ pub fn ast(matches: &ArgMatches) -> Status {
 fn list(
     matches: &ArgMatches,
     command: &str,
-    write: fn(&mut Out, &str) -> io::Result<Vec<Diagnostic>>,
+    write: fn(&mut &mut dyn Write, &str) -> io::Result<Vec<Diagnostic>>,
 ) -> Status {
     let path = one_file(matches, command)?;
     let content = Script::open(path)?.content;
-    let mut out = BufWriter::new(io::stdout().lock());
-    let written = match lexer::decode(content.bytes()) {
-        Ok(text) => write(&mut out, text),
-        Err(error) => Ok(vec![error]),
-    };
-    match written.and_then(|errors| out.flush().map(|()| errors)) {
-        Ok(errors) if errors.is_empty() => Ok(0),
-        Ok(errors) => Err(Failure {
-            status: REFUSED,
-            text: render_all(&path.to_string_lossy(), Some(content.bytes()), &errors),
-        }),
-        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(0),
-        Err(error) => Err(Failure::io(format!("cannot write output: {error}"))),
+    let mut errors = Vec::new();
+    match lexer::decode(content.bytes()) {
+        Ok(text) => report::stream(|mut out| write(&mut out, text).map(|found| errors = found))?,
+        Err(error) => errors.push(error),
     }
+    if errors.is_empty() {
+        return Ok(0);
+    }
+    Err(Failure {
+        status: REFUSED,
+        text: render_all(&path.to_string_lossy(), Some(content.bytes()), &errors),
+    })
 }

@@ -72,3 +72,45 @@ fn a_failed_write_exits_4_and_loses_nothing() {
     assert_eq!(sandbox.read("t.hhy"), source.as_bytes());
     assert_eq!(fs::read_dir(sandbox.path("")).unwrap().count(), 1);
 }
+
+#[test]
+fn a_folder_stands_for_the_sources_below_it() {
+    let (done, left) = (["src/a.hhy", "src/lib/b.hhy"], ["src/notes.txt", "src/.git/c.hhy", "other/d.hhy"]);
+    let sandbox = Sandbox::new();
+    done.iter().chain(&left).for_each(|name| sandbox.write(name, UNTIDY));
+    symlink("../other", sandbox.path("src/link")).unwrap();
+    let ran = sandbox.hhy(&["fmt", "--check", "src"]).exits(2);
+    assert_eq!(ran.stderr, "src/a.hhy: requires formatting\nsrc/lib/b.hhy: requires formatting\n");
+    sandbox.hhy(&["fmt", "src"]).prints("");
+    assert_eq!(
+        (done.map(|name| sandbox.text(name)), left.map(|name| sandbox.text(name))),
+        ([TIDY; 2].map(String::from), [UNTIDY; 3].map(String::from))
+    );
+    fs::create_dir(sandbox.path("empty")).unwrap();
+    sandbox.hhy(&["fmt", "empty"]).exits(4).says("no .hhy file in the folder empty");
+}
+
+#[test]
+fn check_takes_each_file_of_a_folder_once_and_as_what_it_is() {
+    let sandbox = Sandbox::with(&[
+        ("a.hhy", "import \"lib/page.hhy\"\n"),
+        ("main.hhy", "import \"a.hhy\"\n"),
+        ("lib/page.hhy", "print(asset(\"../page.txt\"))\n"),
+        ("lib/tool.hhy", "print(1)\n"),
+        ("page.txt", ""),
+    ]);
+    sandbox.hhy(&["check", "."]).prints("ok  ./main.hhy\nok  ./lib/tool.hhy\n");
+    sandbox.write("a.hhy", "import \"lib/page.hhy\"\nimport \"main.hhy\"\n");
+    let report = sandbox.hhy(&["check", "--format", "json", "."]).exits(2).json();
+    assert_eq!(report["diagnostics"].as_array().unwrap().len(), 1, "{report}");
+}
+
+#[test]
+fn root_leaves_a_file_with_its_owner() {
+    let sandbox = Sandbox::with(&[("t.hhy", UNTIDY)]);
+    if std::os::unix::fs::chown(sandbox.path("t.hhy"), Some(65534), Some(65534)).is_ok() {
+        sandbox.hhy(&["fmt", "t.hhy"]).prints("");
+        let formatted = sandbox.path("t.hhy").metadata().unwrap();
+        assert_eq!((formatted.uid(), formatted.gid(), sandbox.text("t.hhy")), (65534, 65534, TIDY.into()));
+    }
+}

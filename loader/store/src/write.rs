@@ -3,7 +3,7 @@
 use rustix::process::{Resource, getrlimit};
 use std::fs;
 use std::io::{self, Write};
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
 use std::path::Path;
 use std::time::Duration;
 
@@ -17,6 +17,8 @@ pub enum Permissions {
     /// What the umask leaves of these bits.
     Masked(u32),
     Exactly(u32),
+    /// Those of the file that is replaced, with its owner and group as far as this user may give them.
+    Kept,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -32,8 +34,10 @@ pub fn write_output(path: &Path, bytes: &[u8], permissions: Permissions) -> io::
         // A device or a pipe must not be replaced.
         Ok(found) if !found.is_file() => return fs::write(path, bytes).map(|()| true),
         Ok(found) if found.len() == bytes.len() as u64 => {
-            let (Permissions::Masked(mode) | Permissions::Exactly(mode)) = permissions;
-            let can_run_if_wanted = mode & !found.permissions().mode() & 0o100 == 0;
+            let can_run_if_wanted = match permissions {
+                Permissions::Masked(mode) | Permissions::Exactly(mode) => mode & !found.mode() & 0o100 == 0,
+                Permissions::Kept => true,
+            };
             if can_run_if_wanted && fs::read(path).is_ok_and(|old| old == bytes) {
                 return Ok(false);
             }
@@ -57,23 +61,37 @@ pub(crate) fn replace(
 ) -> io::Result<()> {
     check_size_limit(bytes.len() as u64)?;
     clear_abandoned(staging, ABANDONED_AFTER);
-    let (Permissions::Masked(mode) | Permissions::Exactly(mode)) = permissions;
-    let mode = fs::Permissions::from_mode(mode);
+    let mode = if let Permissions::Masked(mode) = permissions { mode } else { 0o600 };
     let temporary = tempfile::Builder::new()
         .prefix(TEMPORARY_PREFIX)
         .suffix(TEMPORARY_SUFFIX)
-        .permissions(mode.clone())
+        .permissions(fs::Permissions::from_mode(mode))
         .tempfile_in(staging)?;
     let mut file = temporary.as_file();
-    if matches!(permissions, Permissions::Exactly(_)) {
-        file.set_permissions(mode)?;
-    }
     file.write_all(bytes)?;
+    match permissions {
+        Permissions::Masked(_) => {}
+        Permissions::Exactly(mode) => file.set_permissions(fs::Permissions::from_mode(mode))?,
+        Permissions::Kept => inherit(file, &target.metadata()?)?,
+    }
     if durability == Durability::Synced {
         file.sync_all()?;
     }
     // Closed first: Linux refuses to execute a file that is open for writing.
-    Ok(temporary.into_temp_path().persist(target)?)
+    temporary.into_temp_path().persist(target)?;
+    // Until its folder is synced, a crash can undo the rename. Not every folder can be, and the file is in place.
+    if let (Durability::Synced, Some(folder)) = (durability, target.parent()) {
+        _ = fs::File::open(folder).and_then(|folder| folder.sync_all());
+    }
+    Ok(())
+}
+
+fn inherit(file: &fs::File, old: &fs::Metadata) -> io::Result<()> {
+    let has_group = fchown(file, None, Some(old.gid())).is_ok();
+    let has_owner = fchown(file, Some(old.uid()), None).is_ok();
+    // The set-ID bits must not pass to another user or group.
+    let bits = if has_group && has_owner { 0o7777 } else { 0o777 };
+    file.set_permissions(fs::Permissions::from_mode(old.mode() & bits))
 }
 
 /// Writing past the limit would raise `SIGXFSZ`, which ends the process with no clean-up.
