@@ -7,6 +7,7 @@ mod text;
 
 use crate::failure::{Failure, Status, tell};
 use crate::run::{Code, Launch, Request};
+use crate::settings;
 use clap::ArgMatches;
 use hhy_format::phase::Phase;
 use hhy_host::profile::{Place, Profile, Wanted, arm_ast, arm_bytecode};
@@ -15,6 +16,7 @@ use pipelines::Pipelines;
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::Write;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 /// With fewer samples than this, a report warns.
@@ -46,7 +48,7 @@ pub fn execute(matches: &ArgMatches) -> Status {
     let wanted = Wanted { cpu: cpu || !heap, heap: heap || !(cpu || stacks), stacks };
     let request = Request::from_matches(matches, "profile")?;
     let Some(path) = matches.get_one::<PathBuf>("output") else { return to_stderr(request, wanted, render) };
-    let mut file = create(path, &request.file)?;
+    let mut file = create(path, &request)?;
     let (status, report) = run(request, wanted)?;
     file.write_all(render(&report).as_bytes())
         .map(|()| status)
@@ -58,9 +60,23 @@ pub fn plain(words: Vec<OsString>) -> Status {
     to_stderr(Request::new(words)?, Wanted { cpu: true, heap: true, stacks: false }, text::render)
 }
 
-fn create(path: &Path, program: &Path) -> Result<File, Failure> {
-    if path.is_file() && path.canonicalize().ok() == program.canonicalize().ok() {
-        return Err(Failure::usage(format!("--output would overwrite the program {}", program.display())));
+fn create(path: &Path, request: &Request) -> Result<File, Failure> {
+    let identity =
+        |path: &Path| path.metadata().ok().filter(|it| it.is_file()).map(|it| (it.dev(), it.ino()));
+    if let Some(existing) = identity(path) {
+        let refuse = |what, file: &Path| {
+            Err(Failure::usage(format!("--output would overwrite {what} {}", file.display())))
+        };
+        let mut settings =
+            request.policy.iter().chain(&request.trust).cloned().chain(settings::standing_files());
+        if identity(&request.file) == Some(existing) {
+            return refuse("the program", &request.file);
+        } else if let Some(file) = settings.find(|file| identity(file) == Some(existing)) {
+            return refuse("the settings in", &file);
+        } else if path.canonicalize().is_ok_and(|file| file.extension().is_some_and(|end| end == "hhy")) {
+            // It is emptied before the imports are known.
+            return refuse("the source file", path);
+        }
     }
     File::create(path)
         .map_err(|why| Failure::io(format!("cannot open profile output {}: {why}", path.display())))

@@ -310,6 +310,10 @@ fn bad_options_are_refused_before_the_run() {
     refused(&["--format", "flamegraph", "--heap"], 3, "leave out --heap");
     refused(&["--output", "absent/report"], 4, "hhy: cannot open profile output absent/report");
     refused(&["--output", "./app.hhy"], 3, "would overwrite the program");
+    sandbox.write("module.hhy", "print(2)\n");
+    sandbox.write("policy.toml", "[allow]\n");
+    refused(&["--output", "module.hhy"], 3, "would overwrite the source file");
+    refused(&["--policy", "policy.toml", "--output", "policy.toml"], 3, "would overwrite the settings");
     assert_eq!(sandbox.read("app.hhy"), b"print(1)\n");
     sandbox.hhy(&["profile", "--output"]).exits(3).says("hhy: --output expects a path");
 }
