@@ -69,6 +69,9 @@ pub fn dispatch(mut words: Vec<OsString>) -> Status {
     if first == "--version" || first == "-V" {
         return report::print(versions::report()).map(|()| 0);
     }
+    if let Some(failure) = misplaced_option(&words) {
+        return Err(failure);
+    }
     if is_option(first) || first == "help" {
         let matches = whole().no_binary_name(true).bin_name("hhy").try_get_matches_from(words);
         return matches.map_or_else(explain, |_| dispatch(Vec::new()));
@@ -83,6 +86,23 @@ pub fn dispatch(mut words: Vec<OsString>) -> Status {
         "unknown command `{}`\n{help}\n{}",
         first.display(),
         whole().render_help().to_string().trim_end()
+    )))
+}
+
+/// For a line that starts with an option of a command, such as `hhy --dry-run app.hhy`.
+fn misplaced_option(words: &[OsString]) -> Option<Failure> {
+    let name = words[0].to_str()?.strip_prefix("--")?.split('=').next()?;
+    let takes_it =
+        |known: &&Subcommand| known.command().get_arguments().any(|arg| arg.get_long() == Some(name));
+    let takers: Vec<_> = COMMANDS.iter().filter(takes_it).map(|known| known.name).collect();
+    let mut rest: Vec<_> = words.iter().map(|word| word.to_string_lossy()).collect();
+    let command = match rest.iter().position(|word| takers.contains(&&**word)) {
+        Some(at) => rest.remove(at),
+        None => (*takers.iter().find(|&&taker| taker == "run").or(takers.first())?).into(),
+    };
+    Some(Failure::usage(format!(
+        "`--{name}` has to follow a command\n  help: write `hhy {command} {}`",
+        rest.join(" ")
     )))
 }
 

@@ -56,3 +56,17 @@ fn errors_name_a_module_by_the_folder_as_typed() {
     let ran = sandbox.hhy(&["run", "proj/app.hhy"]).exits(1).says("[1][5]");
     assert!(ran.stderr.starts_with("proj/lib/a.hhy:2:"), "{ran:#?}");
 }
+
+#[test]
+fn an_option_before_the_command_is_shown_its_place() {
+    let sandbox = echo();
+    for (words, line) in [
+        ("--dry-run echo.hhy", "run --dry-run echo.hhy"),
+        ("--policy p.toml echo.hhy", "run --policy p.toml echo.hhy"),
+        ("--policy p.toml build echo.hhy", "build --policy p.toml echo.hhy"),
+        ("--strip echo.hhy", "build --strip echo.hhy"),
+    ] {
+        sandbox.hhy(&Vec::from_iter(words.split(' '))).exits(3).says(&format!("write `hhy {line}`"));
+    }
+    sandbox.hhy(&["--nothing", "echo.hhy"]).exits(3).says("unexpected argument");
+}
