@@ -16,6 +16,7 @@ use std::time::Duration;
 
 /// An editor saves in several steps.
 const SETTLING_TIME: Duration = Duration::from_millis(30);
+const POLLING_PERIOD: Duration = Duration::from_secs(1);
 
 /// Where a path leads and what is there, if it can be read.
 type State = Option<(PathBuf, Digest)>;
@@ -45,7 +46,14 @@ fn dependencies(unit: &Unit) -> Vec<(PathBuf, State)> {
 }
 
 /// Signals whenever something happens to an input, or to a folder or link on the way to one.
-fn listen(inputs: &HashMap<PathBuf, State>) -> notify::Result<(RecommendedWatcher, Receiver<()>)> {
+struct Listener {
+    _watcher: RecommendedWatcher,
+    signals: Receiver<()>,
+    /// False if the system refuses to watch a folder: it cannot be listed, or there are too many.
+    hears_all: bool,
+}
+
+fn listen(inputs: &HashMap<PathBuf, State>) -> notify::Result<Listener> {
     let steps: HashSet<PathBuf> = inputs.keys().flat_map(|path| hhy_policy::steps_to(path)).collect();
     let steps: HashSet<PathBuf> = steps.iter().flat_map(|step| step.ancestors()).map(PathBuf::from).collect();
     let folders: HashSet<PathBuf> =
@@ -60,25 +68,22 @@ fn listen(inputs: &HashMap<PathBuf, State>) -> notify::Result<(RecommendedWatche
             _ = signal.send(());
         }
     })?;
+    let mut hears_all = true;
     for folder in folders {
         // A folder that is missing is awaited in its parent.
-        if let Err(error @ notify::Error { kind: notify::ErrorKind::MaxFilesWatch, .. }) =
-            watcher.watch(&folder, RecursiveMode::NonRecursive)
-        {
-            return Err(error);
-        }
+        hears_all &= watcher.watch(&folder, RecursiveMode::NonRecursive).is_ok() || !folder.exists();
     }
-    Ok((watcher, signals))
+    Ok(Listener { _watcher: watcher, signals, hears_all })
 }
 
 fn await_change(inputs: &HashMap<PathBuf, State>) -> Result<(), Failure> {
     loop {
-        let (_watcher, signals) =
+        let listener =
             listen(inputs).map_err(|error| Failure::io(format!("cannot watch the sources: {error}")))?;
         if inputs.iter().any(|(path, state)| probe(path) != *state) {
             return Ok(());
         }
-        _ = signals.recv();
+        _ = listener.signals.recv_timeout(if listener.hears_all { Duration::MAX } else { POLLING_PERIOD });
         std::thread::sleep(SETTLING_TIME);
     }
 }

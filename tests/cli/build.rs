@@ -1,7 +1,8 @@
 //! `hhy build` and its options.
 
 use crate::support::{
-    Background, Run, Sandbox, eventually, files_below, large_source, point, set_times, three_modules,
+    Background, Run, Sandbox, eventually, files_below, large_source, point, set_mode, set_times,
+    three_modules,
 };
 use std::fs;
 use std::os::unix::fs::MetadataExt;
@@ -146,6 +147,22 @@ fn watch_follows_dependencies_and_survives_errors() {
     sandbox.write("saved", "print(4)\n");
     fs::rename(sandbox.path("saved"), sandbox.path("app.hhy")).unwrap();
     builds("4\n");
+}
+
+#[test]
+fn watch_notices_a_change_in_a_folder_that_it_cannot_list() {
+    let (sandbox, words) = (three_modules(), ["build", "--watch", "app.hhy"]);
+    set_mode(&sandbox.path(""), 0o777);
+    set_mode(&sandbox.path("lib"), 0o311);
+    let mut watch = sandbox.as_stranger(&words).unwrap_or_else(|| sandbox.command(&words));
+    let _watcher = Background(watch.stderr(Stdio::null()).spawn().unwrap());
+    for number in 1..4 {
+        sandbox.write("lib/b.hhy", format!("export fn b() {{ return {number} }}\n"));
+        eventually("a new build", || sandbox.hhy(&["app.hhyc"]).stdout == format!("{number}\n"));
+        // The watcher looks once more after a build, and the next change has to come later than that.
+        std::thread::sleep(Duration::from_millis(200));
+    }
+    set_mode(&sandbox.path("lib"), 0o755);
 }
 
 #[test]
