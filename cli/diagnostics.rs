@@ -1,10 +1,11 @@
 //! Renders diagnostics and uncaught errors for standard error.
 
-use hhy_format::{ModuleId, Pos};
+use hhy_format::{Mistake, ModuleId, Pos};
 use hhy_project::Program;
-use hhy_store::{Sources, shown_path};
+use hhy_store::{Oversized, Sources, shown_path};
 use hhy_syntax::lexer::{BYTE_ORDER_MARK, line_starts};
 use hhy_syntax::{Diagnostic, Level};
+use std::collections::HashMap;
 use std::io::IsTerminal;
 use std::sync::LazyLock;
 use unicode_width::UnicodeWidthChar;
@@ -42,13 +43,13 @@ impl<'a> File<'a> {
         File { path, source, line_starts: if source.is_empty() { Vec::new() } else { line_starts(source) } }
     }
 
-    fn diagnostic(&self, diagnostic: &Diagnostic) -> String {
+    fn diagnostic(&self, diagnostic: &Diagnostic, help: Option<&String>) -> String {
         let (level, style) = match diagnostic.level {
             Level::Syntax => ("error", RED),
             Level::Check => ("check error", RED),
             Level::Warning => ("warning", YELLOW),
         };
-        self.report(diagnostic.pos, (level, style), &diagnostic.message, diagnostic.help.as_deref())
+        self.report(diagnostic.pos, (level, style), &diagnostic.message, help.map(String::as_str))
     }
 
     fn report(&self, pos: Pos, (level, style): (&str, &str), message: &str, help: Option<&str>) -> String {
@@ -104,7 +105,7 @@ pub fn render_all<'a>(
     diagnostics: impl IntoIterator<Item = &'a Diagnostic>,
 ) -> String {
     let file = File::new(path, source);
-    diagnostics.into_iter().map(|diagnostic| file.diagnostic(diagnostic)).collect()
+    diagnostics.into_iter().map(|diagnostic| file.diagnostic(diagnostic, diagnostic.help.as_ref())).collect()
 }
 
 /// The syntax errors of a module that an `import` has reached. Compiled code keeps them without their advice.
@@ -116,12 +117,25 @@ pub fn render_module_syntax(path: &str, source: Option<&[u8]>, errors: Vec<(Pos,
 
 /// What [`hhy_syntax::check`] found. `prefix` is the entry script's folder as typed.
 pub fn render_findings(prefix: &str, sources: &Sources, findings: &[(ModuleId, Diagnostic)]) -> String {
+    let oversized = if findings.is_empty() { Vec::new() } else { sources.oversized() };
+    let oversized: HashMap<_, _> =
+        oversized.into_iter().map(|it| ((it.importer, it.literal), it.advice)).collect();
     let of_module = |findings: &[(ModuleId, Diagnostic)]| {
-        let module = findings[0].0 as usize;
-        let path = shown_path(prefix, &sources.graph.modules[module].path);
-        render_all(&path, Some(sources.modules[module].bytes()), findings.iter().map(|(_, found)| found))
+        let module = findings[0].0;
+        let path = shown_path(prefix, &sources.graph.modules[module as usize].path);
+        let file = File::new(&path, Some(sources.modules[module as usize].bytes()));
+        let render = |(_, found): &(ModuleId, Diagnostic)| {
+            let advice = string_named_by(found).and_then(|literal| oversized.get(&(module, literal)));
+            file.diagnostic(found, advice.or(found.help.as_ref()))
+        };
+        findings.iter().map(render).collect::<String>()
     };
     findings.chunk_by(|one, next| one.0 == next.0).map(of_module).collect()
+}
+
+/// The checker's messages end with the token that they are about, in backquotes.
+fn string_named_by(found: &Diagnostic) -> Option<&str> {
+    Some(found.message.strip_suffix("\"`")?.split_once("`\"")?.1)
 }
 
 /// `stack` is an Error's: the calls, outermost first, and last the construct at `pos`.
@@ -147,8 +161,20 @@ pub fn render_uncaught(
 
 /// Advice for an uncaught error whose cause the sources show, such as a misspelt name.
 /// `outer_names` are variables that are declared outside them.
-pub fn explain(sources: &Sources, module: ModuleId, pos: Pos, outer_names: &[&str]) -> Option<String> {
-    crate::with_compiler_stack(|| {
-        hhy_syntax::explain(&Program::from_sources(sources.clone()).project, module, pos, outer_names)
+pub fn explain(
+    sources: &Sources,
+    module: ModuleId,
+    pos: Pos,
+    payload: &str,
+    outer_names: &[&str],
+) -> Option<String> {
+    let is_cause = |file: &Oversized| {
+        let mistakes = [Mistake::ModuleUnreadable(file.literal), Mistake::AssetNotFound(file.literal)];
+        file.importer == module && mistakes.iter().any(|mistake| payload.ends_with(&mistake.describe().1))
+    };
+    sources.oversized().into_iter().find(is_cause).map(|file| file.advice).or_else(|| {
+        crate::with_compiler_stack(|| {
+            hhy_syntax::explain(&Program::from_sources(sources.clone()).project, module, pos, outer_names)
+        })
     })
 }

@@ -21,6 +21,17 @@ impl Texts {
             Texts::Carried(artifact) => artifact.source(module as usize).map(Cow::Owned),
         }
     }
+
+    /// `None` for a stripped artifact.
+    pub fn sources(&self) -> Option<Cow<'static, Sources>> {
+        match self {
+            Texts::Read(sources) => Some(Cow::Borrowed(sources)),
+            Texts::Carried(artifact) if artifact.has_sources() => {
+                Sources::carried_by(artifact).ok().map(Cow::Owned)
+            }
+            Texts::Carried(_) => None,
+        }
+    }
 }
 
 pub fn refusal(prefix: &str, sources: &Sources, findings: &[Finding]) -> Failure {

@@ -2,6 +2,7 @@
 
 mod depfile;
 mod output;
+mod previous;
 mod unit;
 mod watch;
 
@@ -31,6 +32,7 @@ pub fn define(command: Command) -> Command {
             flag("strip", "Leave the sources out, which ties the file to this bytecode version"),
             option("target", "TRIPLE", "Let it run only on this platform [default: any]"),
             path_option("policy", "FILE", "Confine the program, wherever it runs, to what this TOML file lists"),
+            flag("no-policy", "Replace an output that has a policy by one that has none").conflicts_with("policy"),
             path_option("sign", "KEY", KEY_HELP),
             flag("standalone", "Make one executable that needs no hhy"),
             path_option("runtime", "BIN", "The hhy executable to put in it, for another platform").requires("standalone"),
@@ -52,6 +54,7 @@ struct Order<'a> {
     strip: bool,
     target: String,
     policy: Option<&'a PathBuf>,
+    may_drop_policy: bool,
     depfile: Option<&'a PathBuf>,
     runtime: Option<Runtime>,
     /// The files that the options name as inputs.
@@ -107,6 +110,7 @@ impl<'a> Order<'a> {
             strip: matches.get_flag("strip"),
             target: target.into(),
             policy: path("policy"),
+            may_drop_policy: matches.get_flag("no-policy"),
             depfile: path("depfile"),
             runtime: standalone.then(|| runtime(matches, target)).transpose()?,
             settings_files: ["policy", "sign", "runtime"].into_iter().filter_map(path).collect(),

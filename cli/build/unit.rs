@@ -1,14 +1,15 @@
 //! Builds one program.
 
 use super::Order;
+use super::previous::Previous;
 use crate::failure::{Failure, tell};
 use crate::report::{counted, size};
 use crate::settings::NamedPolicy;
 use crate::{findings, versions};
-use hhy_format::artifact::{Artifact, Envelope, Section};
+use hhy_format::artifact::{Artifact, Envelope};
 use hhy_project::{BuildOptions, Built, Program};
-use hhy_store::signature::signer_of;
-use hhy_store::{ArtifactFile, Permissions, Resolver, Script, standalone, write_output};
+use hhy_store::signature::Key;
+use hhy_store::{Permissions, Resolver, Script, standalone, write_output};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -26,13 +27,22 @@ impl Unit {
     }
 
     pub(super) fn build(&self, order: &mut Order<'_>, policy: &Option<NamedPolicy>) -> Result<(), Failure> {
-        let mut artifact = self.compile(order, policy)?;
+        let (artifact, previous) = (self.compile(order, policy)?, Previous::at(&self.output));
         if order.check_only {
-            return self.check_output(order, artifact);
+            return self.check_output(order, artifact, &previous);
         }
-        if let Some(key) = &mut order.key {
-            artifact = key.sign(&Envelope::parse(&artifact).map_err(Failure::compiler_fault)?)?;
+        let shown = self.output.display();
+        if previous.has_policy && policy.is_none() && !order.may_drop_policy {
+            return Err(Failure::usage(format!(
+                "will not overwrite {shown}: it has a policy, and this build has none; give --policy FILE again, or --no-policy"
+            )));
         }
+        let (artifact, signer) = match &mut order.key {
+            Some(key) => {
+                (key.sign(&Envelope::parse(&artifact).map_err(Failure::compiler_fault)?)?, Some(key.public()))
+            }
+            None => previous.signed(&artifact).map_or((artifact, None), |signed| (signed, previous.signer())),
+        };
         let bytes = whole_file(order, artifact);
         let permissions = Permissions::Masked(if order.runtime.is_some() { 0o777 } else { 0o666 });
         let write = || -> std::io::Result<bool> {
@@ -45,7 +55,13 @@ impl Unit {
             Ok(written)
         };
         let written = write().map_err(|error| Failure::cannot_write(&self.output, error))?;
-        tell(&self.summary(order, if written { "built" } else { "unchanged" }, bytes.len()));
+        tell(&self.summary(order, if written { "built" } else { "unchanged" }, bytes.len(), signer));
+        // That is no reason to refuse: the builder need not hold the key, and `--trust` runs nothing unsigned.
+        if let (Some(former), None) = (previous.signer(), signer) {
+            tell(&format!(
+                "hhy: warning: {shown} is no longer signed by {former}; give --sign KEY, or use `hhy sign`\n"
+            ));
+        }
         Ok(())
     }
 
@@ -63,11 +79,18 @@ impl Unit {
         if let Err(denial) = NamedPolicy::in_force(policy).admit(reachable) {
             tell(&format!("hhy: warning: {} will refuse to start: {denial}\n", self.output.display()));
         }
+        for limit in
+            policy.iter().filter(|_| order.runtime.is_none()).flat_map(|named| named.file.limits().raised())
+        {
+            let (shown, name) = (self.output.display(), limit.name());
+            tell(&format!(
+                "hhy: warning: {shown} cannot raise {name} by itself; run it with `--limit {name}=...`\n"
+            ));
+        }
         Ok(artifact)
     }
 
-    /// The output's own signature is taken over, so that the check needs no private key.
-    fn check_output(&self, order: &Order<'_>, mut artifact: Vec<u8>) -> Result<(), Failure> {
+    fn check_output(&self, order: &Order<'_>, artifact: Vec<u8>, previous: &Previous) -> Result<(), Failure> {
         let stale = |how| {
             Failure::refused(format!("{} is {how}; run `hhy build` without --check", self.output.display()))
         };
@@ -75,16 +98,8 @@ impl Unit {
             return Err(stale("missing"));
         }
         let found = fs_err::read(&self.output).map_err(Failure::io)?;
-        let payload = ArtifactFile::open(&self.output).map_err(|_| stale("out of date"))?;
-        let old = Envelope::parse(&payload.bytes).map_err(|_| stale("out of date"))?;
-        let signer = signer_of(&old).ok();
-        if let Some(signature) = signer.and(old.section(Section::Signature)) {
-            let signed =
-                Envelope::parse(&artifact).and_then(|new| new.with_section(Section::Signature, signature));
-            artifact = signed.map_err(Failure::compiler_fault)?;
-        }
-        if whole_file(order, artifact) != found
-            || order.key.as_ref().is_some_and(|key| Some(key.public()) != signer)
+        if whole_file(order, previous.signed(&artifact).unwrap_or(artifact)) != found
+            || order.key.as_ref().is_some_and(|key| Some(key.public()) != previous.signer())
         {
             return Err(stale("out of date"));
         }
@@ -92,7 +107,7 @@ impl Unit {
         Ok(())
     }
 
-    fn summary(&self, order: &Order<'_>, verb: &str, bytes: usize) -> String {
+    fn summary(&self, order: &Order<'_>, verb: &str, bytes: usize, signer: Option<Key>) -> String {
         let sources = &self.program.sources;
         let facts = [
             Some(counted(sources.modules.len(), "module", "modules")),
@@ -104,7 +119,7 @@ impl Unit {
                 .as_ref()
                 .map(|runtime| format!("standalone for {}", crate::report::inert(&runtime.target))),
             order.policy.map(|path| format!("policy {}", path.display())),
-            order.key.as_ref().map(|key| format!("signed by {}", key.public())),
+            signer.map(|key| format!("signed by {key}")),
         ];
         format!(
             "{verb} {}: {}\n",

@@ -4,14 +4,14 @@ use super::Request;
 use super::load::{Loaded, Loader};
 use crate::artifact::Opened;
 use crate::cache::Fresh;
-use crate::diagnostics;
 use crate::failure::{Failure, REFUSED, tell};
 use crate::findings::Texts;
 use crate::settings::{self, NamedPolicy};
-use hhy_format::ModuleId;
+use crate::{diagnostics, standalone};
 use hhy_format::phase::Phase;
+use hhy_format::{ChosenLimits, Limit, ModuleId};
 use hhy_host::{Outcome, RunOptions};
-use hhy_policy::Origin;
+use hhy_policy::{Origin, Policy};
 use hhy_store::cache::Cache;
 use hhy_store::{Input, shown_path};
 use hhy_syntax::Project;
@@ -37,6 +37,7 @@ impl Code {
 pub struct Launch {
     pub code: Code,
     pub options: RunOptions,
+    limits: ChosenLimits,
     texts: Texts,
     /// What the cache will store if this run shows that it is worth it.
     candidate: Option<(Cache, Fresh)>,
@@ -56,9 +57,11 @@ impl Launch {
         let trust = settings::read_trust(&trust_names)?;
         let named = NamedPolicy::of_run(request.policy.as_ref())?;
         let mut policy = NamedPolicy::in_force(&named);
-        // Under the receiver's policy, an artifact's own cannot raise a default.
-        let chosen =
-            if named.is_some() { policy.bound(request.limits).with_defaults() } else { request.limits };
+        // An artifact's policy cannot raise a default. A standalone program's can: it has no command line for that.
+        let chosen = match named.is_none() && standalone::is_standalone() {
+            true => request.limits,
+            false => policy.bound(request.limits).with_defaults(),
+        };
         let Loaded { code, capabilities, assets, texts, prefix, candidate } = match input {
             Input::Script(_) if trust.is_some() => {
                 return Err(refuse(&"a source file is not signed; build it with `hhy build --sign KEY`"));
@@ -80,23 +83,24 @@ impl Launch {
             policy.admit(capabilities).map_err(|denial| refuse(&denial))?;
             settings::standing_files().chain(trust_names).for_each(|path| policy.protect(&path));
         }
+        let limits = policy.bound(chosen);
         let options = RunOptions {
             args: request.args,
-            limits: policy.bound(chosen).resolve(),
+            limits: limits.resolve(),
             dry_run: request.dry_run,
             jit: !request.no_jit,
             policy,
             path_prefix: prefix,
             assets,
         };
-        Ok(Launch { code, options, texts, candidate })
+        Ok(Launch { code, options, limits, texts, candidate })
     }
 
     /// Runs the program, shows any uncaught error, and gives the exit status.
     pub fn run(self) -> u8 {
-        let Launch { code, options, texts, candidate } = self;
+        let Launch { code, options, limits, texts, candidate } = self;
         let prefix = options.path_prefix.clone();
-        let has_set_limits = options.policy.bound(Default::default()) != Default::default();
+        let policy = options.policy.clone();
         let file = |module| (shown_path(&prefix, code.module_path(module)), texts.of(module));
         let outcome = match code {
             Code::Tree(project) => hhy_host::run_ast(project, options),
@@ -106,14 +110,10 @@ impl Launch {
             Outcome::Exit(status) => status,
             Outcome::Uncaught { status, module, pos, payload, help, stack } => {
                 let (path, source) = file(module);
-                let help = help.or_else(|| match texts {
-                    Texts::Read(sources) => diagnostics::explain(sources, module, pos, &[]),
-                    Texts::Carried(_) => None,
-                });
-                let help = help.map(|help| match has_set_limits && help.contains("`--limit ") {
-                    true => format!("{help}; a limit that a policy sets is raised in its `[limits]`"),
-                    false => help,
-                });
+                let help = Limit::reported_by(&payload)
+                    .and_then(|limit| advice_to_raise(limit, limits, &policy))
+                    .or(help)
+                    .or_else(|| diagnostics::explain(&*texts.sources()?, module, pos, &payload, &[]));
                 tell(&diagnostics::render_uncaught(
                     &path,
                     source.as_deref(),
@@ -135,4 +135,14 @@ impl Launch {
         }
         status
     }
+}
+
+/// How to raise `limit` where `--limit`, which the runtime advises, would not.
+fn advice_to_raise(limit: Limit, in_force: ChosenLimits, policy: &Policy) -> Option<String> {
+    policy.advice_to_raise(limit, in_force).or_else(|| {
+        let name = limit.name();
+        standalone::is_standalone().then(|| {
+            format!("set `{name}` under [limits] in each policy that it runs under, or build it with one")
+        })
+    })
 }

@@ -17,4 +17,4 @@ pub use contract::{Capabilities, CoreName};
 pub use error_code::ErrorCode;
 pub use language::{Construct, ModuleId, Pos, Unit, regex_flag};
 pub use mistake::Mistake;
-pub use run_limits::{ChosenLimits, RunLimits, parse_size};
+pub use run_limits::{ChosenLimits, Limit, RunLimits, parse_size};

@@ -61,7 +61,7 @@ impl Mistake<'_> {
             CircularImport => (Check, "circular module import".into()),
             NotExported(name) => (ModuleExport, format!("module does not export `{name}`")),
             AssetNotFound(path) => {
-                (Check, format!("asset was not found when the program was compiled: {path}"))
+                (Check, format!("asset could not be read when the program was compiled: {path}"))
             }
         }
     }

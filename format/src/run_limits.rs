@@ -1,5 +1,6 @@
 //! The limits of one run, which `--limit` and a policy set.
 
+use crate::ErrorCode;
 use std::time::Duration;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,16 +17,7 @@ pub struct RunLimits {
 
 impl Default for RunLimits {
     fn default() -> Self {
-        RunLimits {
-            max_memory: 512 << 20,
-            max_http_body: 16 << 20,
-            max_runtime: None,
-            max_open_files: 256,
-            max_processes: 16,
-            max_parallelism: 16,
-            max_recursion: 256,
-            max_regex_steps: 1_000_000,
-        }
+        ChosenLimits::default().resolve()
     }
 }
 
@@ -52,16 +44,55 @@ enum Measure {
 }
 
 const COUNT: Measure = Measure::Count { most: i64::MAX as u64 };
-const LIMITS: [(&str, Measure); 8] = [
-    ("max_memory", Measure::Size),
-    ("max_http_body", Measure::Size),
-    ("max_runtime", Measure::Time),
-    ("max_open_files", COUNT),
-    ("max_processes", COUNT),
-    ("max_parallelism", COUNT),
-    ("max_recursion", COUNT),
-    ("max_regex_steps", Measure::Count { most: u32::MAX as u64 }),
-];
+
+macro_rules! limits {
+    ($($variant:ident $name:literal $code:ident $measure:expr, $default:expr;)*) => {
+        /// One of the [`RunLimits`].
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Limit { $($variant,)* }
+
+        impl Limit {
+            /// `ALL[limit as usize] == limit`.
+            pub const ALL: &[Limit] = &[$(Limit::$variant,)*];
+
+            pub fn name(self) -> &'static str {
+                match self { $(Limit::$variant => $name,)* }
+            }
+
+            /// Of the error for exceeding it.
+            pub fn error_code(self) -> ErrorCode {
+                match self { $(Limit::$variant => ErrorCode::$code,)* }
+            }
+
+            fn measure(self) -> Measure {
+                match self { $(Limit::$variant => $measure,)* }
+            }
+
+            fn default_value(self) -> Option<u64> {
+                match self { $(Limit::$variant => $default,)* }
+            }
+        }
+    };
+}
+limits! {
+    Memory "max_memory" MemoryLimit Measure::Size, Some(512 << 20);
+    HttpBody "max_http_body" HttpBodyLimit Measure::Size, Some(16 << 20);
+    Runtime "max_runtime" RuntimeTimeout Measure::Time, None;
+    OpenFiles "max_open_files" OpenFileLimit COUNT, Some(256);
+    Processes "max_processes" ProcessLimit COUNT, Some(16);
+    Parallelism "max_parallelism" ParallelLimit COUNT, Some(16);
+    Recursion "max_recursion" RecursionLimit COUNT, Some(256);
+    RegexSteps "max_regex_steps" RegexExecutionLimit Measure::Count { most: u32::MAX as u64 }, Some(1_000_000);
+}
+
+impl Limit {
+    /// The limit that an Error, printed as `KIND: MESSAGE`, reports. The language fixes both its kind and that
+    /// its message names the limit.
+    pub fn reported_by(error: &str) -> Option<Limit> {
+        let (kind, message) = error.split_once(": ")?;
+        Limit::ALL.iter().copied().find(|it| it.error_code().kind() == kind && message.contains(it.name()))
+    }
+}
 
 impl Measure {
     fn parse(self, text: &str) -> Result<u64, String> {
@@ -98,16 +129,29 @@ pub fn parse_size(text: &str) -> Result<u64, String> {
 
 /// The limits that someone has set. The others keep their defaults.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct ChosenLimits([Option<u64>; LIMITS.len()]);
+pub struct ChosenLimits([Option<u64>; Limit::ALL.len()]);
 
 impl ChosenLimits {
     pub fn set(&mut self, name: &str, value: &str) -> Result<(), String> {
-        let Some(index) = LIMITS.iter().position(|row| row.0 == name) else {
-            return Err(format!("`{name}` is not one of {}", LIMITS.map(|row| row.0).join(", ")));
+        let Some(&limit) = Limit::ALL.iter().find(|limit| limit.name() == name) else {
+            let names: Vec<_> = Limit::ALL.iter().map(|limit| limit.name()).collect();
+            return Err(format!("`{name}` is not one of {}", names.join(", ")));
         };
-        let parsed = LIMITS[index].1.parse(value);
-        self.0[index] = Some(parsed.map_err(|wanted| format!("{name} takes {wanted}, not `{value}`"))?);
+        let parsed = limit.measure().parse(value);
+        self.0[limit as usize] =
+            Some(parsed.map_err(|wanted| format!("{name} takes {wanted}, not `{value}`"))?);
         Ok(())
+    }
+
+    pub fn get(self, limit: Limit) -> Option<u64> {
+        self.0[limit as usize]
+    }
+
+    /// Those that are set higher than their defaults.
+    pub fn raised(self) -> impl Iterator<Item = Limit> {
+        let is_raised =
+            move |limit: &Limit| limit.default_value().is_some_and(|it| self.get(*limit) > Some(it));
+        Limit::ALL.iter().copied().filter(is_raised)
     }
 
     /// Where both have set a limit, the lower holds.
@@ -117,31 +161,21 @@ impl ChosenLimits {
 
     /// Sets each limit that has a default, and was left to it.
     pub fn with_defaults(self) -> ChosenLimits {
-        let (limits, [_, _, runtime, ..]) = (self.resolve(), self.0);
-        ChosenLimits([
-            Some(limits.max_memory),
-            Some(limits.max_http_body),
-            runtime,
-            Some(limits.max_open_files),
-            Some(limits.max_processes),
-            Some(limits.max_parallelism),
-            Some(limits.max_recursion),
-            Some(limits.max_regex_steps.into()),
-        ])
+        ChosenLimits(std::array::from_fn(|index| self.0[index].or(Limit::ALL[index].default_value())))
     }
 
     pub fn resolve(self) -> RunLimits {
-        let [memory, http_body, runtime, open_files, processes, parallelism, recursion, regex_steps] = self.0;
-        let default = RunLimits::default();
+        let limits = self.with_defaults();
+        let value = |limit| limits.get(limit).unwrap_or(u64::MAX);
         RunLimits {
-            max_memory: memory.unwrap_or(default.max_memory),
-            max_http_body: http_body.unwrap_or(default.max_http_body),
-            max_runtime: runtime.map(Duration::from_nanos),
-            max_open_files: open_files.unwrap_or(default.max_open_files),
-            max_processes: processes.unwrap_or(default.max_processes),
-            max_parallelism: parallelism.unwrap_or(default.max_parallelism),
-            max_recursion: recursion.unwrap_or(default.max_recursion),
-            max_regex_steps: regex_steps.map_or(default.max_regex_steps, |steps| steps as u32),
+            max_memory: value(Limit::Memory),
+            max_http_body: value(Limit::HttpBody),
+            max_runtime: limits.get(Limit::Runtime).map(Duration::from_nanos),
+            max_open_files: value(Limit::OpenFiles),
+            max_processes: value(Limit::Processes),
+            max_parallelism: value(Limit::Parallelism),
+            max_recursion: value(Limit::Recursion),
+            max_regex_steps: value(Limit::RegexSteps) as u32,
         }
     }
 }

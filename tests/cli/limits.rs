@@ -2,7 +2,8 @@
 
 use crate::support::{Ran, Run, Sandbox};
 use hhy_format::limits::{
-    MAX_ASSET_BYTES, MAX_FILES, MAX_REGISTERS, MAX_SOURCE_BYTES, MAX_SYNTAX_DEPTH, MAX_TOKENS,
+    MAX_ASSET_BYTES, MAX_FILES, MAX_PROGRAM_BYTES, MAX_REGISTERS, MAX_SOURCE_BYTES, MAX_SYNTAX_DEPTH,
+    MAX_TOKENS,
 };
 
 const ENGINES: [&str; 2] = ["--engine bytecode", "--engine ast"];
@@ -185,13 +186,29 @@ fn a_file_past_its_size_is_refused_unread() {
         MAX_SOURCE_BYTES + 1,
         MAX_ASSET_BYTES + 1
     ));
-    for (script, status) in [("big", 4), ("imports", 2), ("carries", 2)] {
-        sandbox
-            .shell(&format!("ulimit -d 262144; exec $HHY build {script}.hhy"))
-            .ran()
-            .exits(status)
-            .says("256 MiB");
+    let capped = |line: &str| sandbox.shell(&format!("ulimit -d 262144; exec $HHY {line}")).ran();
+    capped("build big.hhy").exits(4).says("256 MiB");
+    for (script, kind, status) in [("imports", "module", 4), ("carries", "asset", 1)] {
+        let cause = format!("the {kind} is too large: it has 268435457 bytes, and the limit is 256 MiB");
+        capped(&format!("build {script}.hhy")).exits(2).says(&cause);
+        for options in ["--engine ast", "--cache always", "--cache always"] {
+            capped(&format!("run {options} {script}.hhy")).exits(status).says(&cause);
+        }
     }
+}
+
+/// The memory allowed holds 1 GiB, and not one more of the files.
+#[test]
+fn files_past_the_size_of_a_program_are_refused_unread() {
+    let script = repeated(40, |n| format!("asset_bytes(\"f{n}\")\n"));
+    let sandbox = Sandbox::with(&[("app.hhy", &script)]);
+    let rest = MAX_PROGRAM_BYTES - 3 * MAX_ASSET_BYTES - script.len();
+    sandbox.sh(&format!(
+        "truncate -s {MAX_ASSET_BYTES} $(seq -f f%.0f 0 39); truncate -s {rest} f3; truncate -s 1 f4"
+    ));
+    let ran = sandbox.shell("ulimit -d 1300000; exec $HHY check app.hhy").ran().exits(2);
+    assert!(ran.stderr.starts_with("app.hhy:5:"), "{ran:#?}");
+    assert_eq!(ran.stderr.matches("would pass its limit of 1 GiB").count(), 36);
 }
 
 #[test]

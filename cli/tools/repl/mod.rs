@@ -80,7 +80,8 @@ impl Repl<'_> {
             Outcome::Exit(status) => return Some(status),
             Outcome::Uncaught { module, pos, payload, help, stack, .. } => {
                 let names = self.session.borrow().variables();
-                let help = help.or_else(|| (module == input).then(|| explain(&sources, 0, pos, &names))?);
+                let help = help
+                    .or_else(|| (module == input).then(|| explain(&sources, 0, pos, &payload, &names))?);
                 let (path, content) = &self.files[if pos.line == 0 { input } else { module } as usize];
                 render_uncaught(path, Some(content.bytes()), pos, &payload, help.as_deref(), &stack)
             }

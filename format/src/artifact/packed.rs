@@ -40,7 +40,9 @@ fn blocks(section: &[u8]) -> Result<Vec<(usize, &[u8])>, FormatError> {
 }
 
 fn unpack(&(len, block): &(usize, &[u8])) -> Option<Vec<u8>> {
-    lz4_flex::block::decompress(block, len).ok().filter(|text| text.len() == len)
+    // `decompress` may panic on a block that is longer than it claims.
+    let mut text = vec![0; len];
+    (lz4_flex::block::decompress_into(block, &mut text).ok()? == len).then_some(text)
 }
 
 pub(super) fn unpack_all(section: &[u8]) -> Result<Vec<Vec<u8>>, FormatError> {

@@ -9,7 +9,7 @@ mod rules;
 pub use file::PolicyFile;
 pub use paths::{real_location, steps_to};
 
-use hhy_format::{Capabilities, ChosenLimits};
+use hhy_format::{Capabilities, ChosenLimits, Limit};
 use rules::Rules;
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -49,6 +49,16 @@ pub enum Origin {
     Artifact,
 }
 
+impl Origin {
+    /// Where to make a change. The text follows "in".
+    fn place(&self) -> String {
+        match self {
+            Origin::File(path) => path.display().to_string(),
+            Origin::Artifact => "the policy given to `hhy build`, and build again".into(),
+        }
+    }
+}
+
 /// The default allows everything.
 #[derive(Clone, Debug, Default)]
 pub struct Policy {
@@ -80,6 +90,13 @@ impl Policy {
     /// `chosen`, held to the limits that the policies set.
     pub fn bound(&self, chosen: ChosenLimits) -> ChosenLimits {
         self.layers.iter().fold(chosen, |limits, rules| limits.narrowed(rules.limits))
+    }
+
+    /// How to raise `limit`, if it is a policy that holds it to its value in `in_force`.
+    pub fn advice_to_raise(&self, limit: Limit, in_force: ChosenLimits) -> Option<String> {
+        let value = in_force.get(limit)?;
+        let rules = self.layers.iter().find(|rules| rules.limits.get(limit) == Some(value))?;
+        Some(format!("raise `{}` under [limits] in {}", limit.name(), rules.origin.place()))
     }
 
     /// Refuses a program that can reach a capability of which nothing is allowed.

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Rules {
-    origin: Origin,
+    pub origin: Origin,
     read: Grant<PathBuf>,
     write: Grant<PathBuf>,
     run: Grant<String>,
@@ -95,10 +95,7 @@ impl Rules {
     }
 
     fn denial(&self, what: &str, line: &str) -> Denial {
-        let place = match &self.origin {
-            Origin::File(path) => path.display().to_string(),
-            Origin::Artifact => "the policy given to `hhy build`, and build again".into(),
-        };
+        let place = self.origin.place();
         Denial(format!("the policy denies {what}; to allow it, add `{line}` under [allow] in {place}"))
     }
 }

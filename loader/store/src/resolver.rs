@@ -111,12 +111,12 @@ impl Resolver {
         if let Some(&index) = self.indexes.get(&key) {
             return Ok(index);
         }
+        if self.room(role).is_none_or(|room| content.bytes().len() > room) {
+            return Err(Target::Unreadable);
+        }
         let path = self.shown_path(importer, literal, location);
         let Sources { graph, modules, assets } = &mut self.sources;
         let files = if role == Role::Module { modules } else { assets };
-        if files.len() == MAX_FILES || self.bytes_taken + content.bytes().len() > MAX_PROGRAM_BYTES {
-            return Err(Target::Unreadable);
-        }
         match role {
             Role::Module => graph.modules.push(GraphModule { path, ..GraphModule::default() }),
             Role::Asset => graph.assets.push(path),
@@ -126,6 +126,15 @@ impl Resolver {
         files.push(content);
         self.indexes.insert(key, index);
         Ok(index)
+    }
+
+    /// The most bytes that one more file may have, if there may be one more.
+    fn room(&self, role: Role) -> Option<usize> {
+        let (files, most) = match role {
+            Role::Module => (&self.sources.modules, MAX_SOURCE_BYTES),
+            Role::Asset => (&self.sources.assets, MAX_ASSET_BYTES),
+        };
+        (files.len() < MAX_FILES).then(|| most.min(MAX_PROGRAM_BYTES.saturating_sub(self.bytes_taken)))
     }
 
     fn find(&mut self, role: Role, written: &Path) -> Found {
@@ -165,7 +174,7 @@ impl Resolver {
             return found.clone();
         }
         let path = Path::new(&key.1);
-        let limit = if role == Role::Module { MAX_SOURCE_BYTES } else { MAX_ASSET_BYTES };
+        let limit = self.room(role).unwrap_or(0);
         let found = match self.may_read(role, path).then(|| read_regular(path, limit)) {
             Some(Ok(bytes)) => Ok(Content::new(bytes, Some(path.into()))),
             Some(Err(error)) if Errno::from_io_error(&error) != Some(Errno::LOOP) => Err(failure(error)),
@@ -175,7 +184,10 @@ impl Resolver {
                 Err(error) => Err(self.missing(role, path, failure(error))),
             },
         };
-        self.files.insert(key, found.clone());
+        // After a restart, there may be room for it.
+        if !matches!(found, Err(Target::Unreadable)) {
+            self.files.insert(key, found.clone());
+        }
         found
     }
 

@@ -1,6 +1,6 @@
 //! What an artifact carries, and which files are refused.
 
-use crate::forge::{section, with_checksum_repaired, with_image, with_section};
+use crate::forge::{from_release, section, with_checksum_repaired, with_image, with_section};
 use crate::support::{Run, Sandbox, three_modules};
 use hhy_format::artifact::{Artifact, Section, pack_source};
 use std::fs;
@@ -117,6 +117,29 @@ fn an_error_reads_as_it_does_from_source() {
         stderr.lines().filter(|line| line.contains(".hhy:")).map(String::from).collect::<Vec<_>>()
     };
     assert_eq!(places(&sandbox.run_bytes(&stripped).stderr), places(&from_source.stderr));
+}
+
+#[test]
+fn an_error_gets_the_advice_that_it_does_from_source() {
+    let sandbox = Sandbox::with(&[("app.hhy", "let total = 1\nprint(totl)\n")]);
+    let from_source = sandbox.hhy(&["app.hhy"]).exits(1).says("help: did you mean `total`?");
+    let built = sandbox.build(&["--no-check"]);
+    assert_eq!(sandbox.run_bytes(&built), from_source);
+    sandbox.write("old.hhyc", from_release(&built, "0.0.1"));
+    for _ in 0..2 {
+        assert_eq!(sandbox.hhy(&["run", "--cache", "always", "old.hhyc"]), from_source);
+    }
+}
+
+#[test]
+fn a_source_that_unpacks_to_another_length_is_refused() {
+    let (sandbox, good) = one_line();
+    for change in [-1, 1] {
+        let mut sources = section(&good, Section::Sources);
+        sources[4] = sources[4].wrapping_add_signed(change);
+        sandbox.write("other.hhyc", with_section(&good, Section::Sources, &sources));
+        sandbox.hhy(&["run", "--engine", "ast", "other.hhyc"]).refused().says("sources section");
+    }
 }
 
 #[test]

@@ -183,16 +183,65 @@ fn a_policy_bounds_the_limits() {
 }
 
 #[test]
-fn an_artifact_raises_no_limit_under_the_policy_of_its_receiver() {
+fn only_its_receiver_raises_a_limit_for_an_artifact() {
     let sandbox = Sandbox::with(&[
-        ("app.hhy", "fn f(n) { if n == 0 { return 0 }; return 1 + f(n - 1) }\nprint(f(500))\n"),
+        ("app.hhy", "fn f(n) { if n == 0 { return 0 }; return 1 + f(n - 1) }\nprint(f(to_int(args[0])))\n"),
         ("own.toml", "[limits]\nmax_recursion = 1000\n"),
         ("policy.toml", "[allow]\n"),
     ]);
-    sandbox.hhy(&["build", "--policy", "own.toml", "app.hhy"]).exits(0);
-    sandbox.hhy(&["run", "app.hhyc"]).prints("500\n");
-    sandbox.command(CONFINED).arg("app.hhyc").ran().exits(1).says("max_recursion").says("`[limits]`");
-    sandbox.command(CONFINED).args(["--limit", "max_recursion=600", "app.hhyc"]).ran().prints("500\n");
+    sandbox.hhy(&["build", "--policy", "own.toml", "app.hhy"]).exits(0).says("cannot raise max_recursion");
+    for start in [&["run"], CONFINED] {
+        let run =
+            |options: &[&str], depth| sandbox.command(start).args(options).args(["app.hhyc", depth]).ran();
+        run(&[], "500").exits(1).says("more than 256").says("`--limit max_recursion=");
+        run(&["--limit", "max_recursion=600"], "500").prints("500\n");
+        run(&["--limit", "max_recursion=2000"], "1500").exits(1).says("more than 1000").says("build again");
+    }
+    sandbox.hhy(&["run", "--policy", "own.toml", "app.hhyc", "500"]).prints("500\n");
+
+    sandbox.hhy(&["build", "--standalone", "--policy", "own.toml", "app.hhy"]).exits(0);
+    let standalone = |policy| sandbox.program(sandbox.path("app")).env("HHY_POLICY", policy).arg("500").ran();
+    standalone("").prints("500\n");
+    standalone("policy.toml").exits(1).says("set `max_recursion` under [limits]");
+    sandbox.hhy(&["run", "app", "500"]).exits(1).says("more than 256");
+}
+
+#[test]
+fn the_advice_for_a_limit_names_the_policy_that_sets_it() {
+    let server = Endpoints::start();
+    let request = format!("http.get(\"{}/json\") |> send", server.url());
+    let jobs = "0..4 |> stream |> parallel(2) { n -> sleep(50ms) } |> collect";
+    let files =
+        "read_lines(path(\"app.hhy\")) |> for_each { line -> read_lines(path(\"app.hhy\")) |> count }";
+    for (name, value, script) in [
+        (
+            "max_memory",
+            "\"4mib\"",
+            "let mut xs = []\nwhile true { xs = append(xs, 0..999 |> stream |> collect) }",
+        ),
+        ("max_http_body", "\"1b\"", &request),
+        ("max_runtime", "\"20ms\"", "sleep(1min)"),
+        ("max_open_files", "1", files),
+        ("max_processes", "1", jobs),
+        ("max_parallelism", "1", jobs),
+        ("max_recursion", "5", "fn f(n) { return f(n) + 1 }\nf(0)"),
+        ("max_regex_steps", "2", "regex_match(pad_end(\"\", 40, \"a\") + \"cb\", /^(a+)+b/)"),
+    ] {
+        let policy = format!("[allow]\nread = true\nnet = true\n[limits]\n{name} = {value}\n");
+        let sandbox = Sandbox::with(&[("app.hhy", script), ("policy.toml", &policy)]);
+        let ran = sandbox.command(CONFINED).arg("app.hhy").ran();
+        ran.says(&format!("help: raise `{name}` under [limits] in policy.toml\n"));
+    }
+}
+
+#[test]
+fn a_rebuild_drops_a_policy_only_when_told_to() {
+    let sandbox = Sandbox::with(&[("app.hhy", "print(1)\n"), ("policy.toml", "")]);
+    let confined = sandbox.build(&["--policy", "policy.toml"]);
+    sandbox.hhy(&["build", "app.hhy"]).exits(3).says("it has a policy").says("--no-policy");
+    assert_eq!(sandbox.read("app.hhyc"), confined);
+    assert_ne!(sandbox.build(&["--no-policy"]), confined);
+    sandbox.build(&[]);
 }
 
 #[test]

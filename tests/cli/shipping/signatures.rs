@@ -38,6 +38,34 @@ fn only_what_a_trusted_key_signed_runs() {
 }
 
 #[test]
+fn a_trust_file_is_read_as_openssh_writes_keys() {
+    let sandbox = with_keys();
+    sandbox.build(&["--sign", "mine"]);
+    let run = |keys: &str| {
+        sandbox.sh(&format!("{{ {keys}; }} > team"));
+        sandbox.hhy(&["run", "--trust", "team", "app.hhyc"])
+    };
+    run("ssh-keygen -q -t ecdsa -N '' -f curve; cat curve.pub mine.pub").prints("1\n");
+    run("cat curve.pub").refused().says("no Ed25519");
+    run("tr ' ' '\\t' < mine.pub").prints("1\n");
+    run("cut -c 1-40 mine.pub").refused().says("line 1 is not a public key");
+    for before in ["ada@example.test", "ada@example.test namespaces=\"git\"", "cert-authority"] {
+        run(&format!("echo '{before}' $(cat mine.pub)")).refused().says("line 1 has names or options");
+    }
+}
+
+#[test]
+fn a_rebuild_keeps_a_signature_that_holds_and_warns_of_one_that_does_not() {
+    let sandbox = with_keys();
+    let signed = sandbox.build(&["--sign", "mine"]);
+    sandbox.hhy(&["build", "app.hhy"]).exits(0).says("unchanged").says("signed by");
+    assert_eq!(sandbox.read("app.hhyc"), signed);
+    sandbox.write("app.hhy", "print(2)\n");
+    sandbox.hhy(&["build", "app.hhy"]).exits(0).says("warning: app.hhyc is no longer signed");
+    sandbox.hhy(&["run", "--trust", "mine.pub", "app.hhyc"]).refused().says("is not signed");
+}
+
+#[test]
 fn the_signature_covers_every_byte() {
     let sandbox = with_keys();
     let good = sandbox.build(&["--sign", "mine", "--policy", "policy.toml"]);

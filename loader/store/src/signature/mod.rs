@@ -74,6 +74,27 @@ pub fn signer_of(envelope: &Envelope<'_>) -> Result<Key, Distrust> {
         .ok_or(Distrust::Altered)
 }
 
+/// The key on a line such as that of a `.pub` file, or `None` if it is of another type.
+fn key_in(line: &str) -> Result<Option<Key>, &'static str> {
+    const MALFORMED: &str = "is not a public key such as `ssh-ed25519 AAAA...`";
+    // OpenSSH takes any blanks between the fields, and `ssh_key` just one space.
+    let fields: Vec<_> = line.split_ascii_whitespace().collect();
+    match fields
+        .iter()
+        .position(|field| Algorithm::new(field).is_ok_and(|it| !matches!(it, Algorithm::Other(_))))
+    {
+        // `ssh_key` cannot even decode the types that it was built without.
+        Some(0) if fields[0] != Algorithm::Ed25519.as_str() => Ok(None),
+        Some(0) => {
+            let key = PublicKey::from_openssh(&fields[..fields.len().min(2)].join(" "));
+            key.map(|key| Key::from_data(key.key_data())).map_err(|_| MALFORMED)
+        }
+        // In `allowed_signers` and `authorized_keys` they restrict the key, so they cannot be passed over.
+        Some(_) => Err("has names or options before its key, which hhy does not apply; keep only the key"),
+        None => Err(MALFORMED),
+    }
+}
+
 /// The keys whose artifacts may run.
 #[derive(Clone, Debug, Default)]
 pub struct Trust(Vec<Key>);
@@ -87,11 +108,7 @@ impl Trust {
         }
         for (index, line) in text.trim_start_matches('\u{feff}').lines().map(str::trim).enumerate() {
             if !line.is_empty() && !line.starts_with('#') {
-                let key = PublicKey::from_openssh(line);
-                let key = key.map_err(|_| {
-                    format!("line {} is not a public key such as `ssh-ed25519 AAAA...`", index + 1)
-                })?;
-                self.0.extend(Key::from_data(key.key_data()));
+                self.0.extend(key_in(line).map_err(|why| format!("line {} {why}", index + 1))?);
             }
         }
         if self.0.len() == known { Err("it holds no Ed25519 public key".into()) } else { Ok(()) }
