@@ -1,6 +1,7 @@
 //! Lays a function out. On the way, each counted value is moved or dropped where it is last needed, which is what
 //! lets a later update happen in place, and unreachable code is left out.
 
+use super::lending::{Flow, Loan};
 use super::{Assembler, Item, NONE};
 use hhy_format::code::{
     FlowStep, FunctionName, FunctionRecord, Handler, ImageParts, Instr, Op, Operand, Registers, SiteWriter,
@@ -34,6 +35,7 @@ struct Analysis<const N: usize> {
     steps: Vec<FlowStep<N>>,
     live: Vec<Registers<N>>,
     arrivals: Vec<Arrival<N>>,
+    loans: Vec<Loan>,
     /// Each jump's place in the output, and the item that it leads to.
     jumps: Vec<(u32, u32)>,
     /// Each instruction that can fail, and its item.
@@ -68,10 +70,15 @@ impl<const N: usize> Analysis<N> {
         &mut self,
         code: &mut Assembler,
         name: FunctionName,
-        record: FunctionRecord,
+        mut record: FunctionRecord,
         out: &mut ImageParts,
     ) {
         let ever_counted = self.analyse(code, &record);
+        Flow { code, steps: &self.steps, live: &self.live }.find_loans(&mut self.loans);
+        self.loans.retain(|_| record.registers.get() < Registers::<N>::CAPACITY);
+        if self.loans.iter().any(Loan::needs_spare_register) {
+            record.registers = (record.registers.get() as u16 + 1).into();
+        }
         let start = out.code.len();
         for is_far in [false, true] {
             out.code.truncate(start);
@@ -150,10 +157,15 @@ impl<const N: usize> Analysis<N> {
         // Register 0 is left for `Return` to replace.
         let mut state = Some(Registers::<N>::range(1..record.parameters.get() + 1));
         let mut entered_at = NONE;
+        let (mut loans, spare) = (&self.loans[..], record.registers.get() as u16 - 1);
         for (index, item) in code.items.iter().enumerate() {
             let (arrival, live, op) = (self.arrivals[index], self.live[index], item.instr.opcode());
+            let mut due = loans
+                .split_off(..loans.iter().take_while(|loan| loan.item == index).count())
+                .unwrap_or_default();
             if let (Some(counted), true) = (&mut state, arrival.is_loop_head) {
                 drop_dead(counted, live, out);
+                std::mem::take(&mut due).iter().for_each(|loan| loan.emit(spare, out));
             }
             // An inlined call must begin at an instruction that nothing reaches but by making that call.
             if entered_at == pc(out) && (arrival.counted.is_some() || arrival.is_try_boundary) {
@@ -167,6 +179,7 @@ impl<const N: usize> Analysis<N> {
             if op != Op::Return {
                 drop_dead(&mut counted, live, out);
             }
+            due.iter().for_each(|loan| loan.emit(spare, out));
             let step = &self.steps[index];
             let needed = step.live_after(index, &self.live) | step.live_on_failure(&self.live);
             let mut instr = with_last_uses(item, step, needed, &mut counted);

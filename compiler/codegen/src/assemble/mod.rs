@@ -2,6 +2,7 @@
 
 mod constants;
 mod finish;
+mod lending;
 
 pub use constants::Constants;
 pub use finish::Scratch;
