@@ -28,7 +28,7 @@ pub enum Status {
     Raised,
     /// The countdown ran out, just before the frame's instruction.
     Hot,
-    /// Native code stopped before the frame's instruction, for the interpreter to attend to an interrupt.
+    /// The interpreter is to go on from the frame's instruction, as when there is an interrupt to attend to.
     Paused,
     /// Native code stopped there because what it assumed did not hold.
     Left,

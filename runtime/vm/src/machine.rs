@@ -55,6 +55,8 @@ pub struct Machine {
     pub first_frame: *mut Frame,
     first_register: *mut Value,
     pub jit: jit::Mode,
+    /// The bytes that the JIT may still take to note types.
+    pub feedback_room: Cell<usize>,
     pub itself: Weak<Machine>,
     pub probe: Option<Box<Probe>>,
     /// The instance of the interpreter that suits `probe`.
@@ -100,6 +102,7 @@ impl Machine {
             first_frame,
             first_register,
             jit,
+            feedback_room: (share / 4).into(),
             interpreter: if probe.is_some() { interpret::<true> } else { interpret::<false> },
             probe,
             _stacks: stacks,

@@ -1,9 +1,10 @@
-//! What the watchful loop saw. It only ever widens, so compiling again comes to an end.
+//! What the watchful loop saw. Until it is dropped whole, it only widens, so compiling again comes to an end.
 
 use crate::execute::Step;
+use crate::function::Slot;
 use hashbrown::HashMap;
 use hhy_core::value::tag;
-use hhy_core::{Fields, Value};
+use hhy_core::{Fields, Items, Value};
 use hhy_format::code::{Instr, Op, Operand};
 
 /// The bits of [`Seen::classes`].
@@ -147,6 +148,11 @@ impl Seen {
         self.layouts.into_iter().take_while(|&layout| layout != 0 && !self.has_more_layouts).collect()
     }
 
+    /// Whether there were values, and none was counted.
+    pub fn is_never_counted(&self) -> bool {
+        self.classes != 0 && !self.was_unique && !self.was_shared
+    }
+
     /// Whether all the values were compiled functions.
     pub fn is_always_function(&self) -> bool {
         self.classes != 0 && !self.has_non_function
@@ -163,7 +169,7 @@ pub struct Note {
     /// By field, what its register held before.
     pub operands: [Seen; 3],
     pub result: Seen,
-    /// The item that `SetAt` replaced.
+    /// What `SetAt`, `Detach` or `PutField` replaced.
     pub replaced: Seen,
     /// How often it went each way.
     pub jumps: u32,
@@ -175,7 +181,7 @@ pub struct Note {
 }
 
 impl Note {
-    pub fn of_operands(instr: &Instr, registers: &[Value]) -> Note {
+    pub fn of_operands(instr: &Instr, registers: &[Value], constants: &[Slot]) -> Note {
         let (operands, fields) = (instr.opcode().operands(), instr.fields());
         let is_register = |operand| {
             matches!(
@@ -186,18 +192,23 @@ impl Note {
         let seen = |field: usize| {
             if is_register(operands[field]) { Seen::of(&registers[fields[field]]) } else { Seen::default() }
         };
-        let item = || registers[fields[0]].as_list().zip(registers[fields[1]].as_int());
-        let replaced = match (instr.opcode() == Op::SetAt)
-            .then(item)
-            .flatten()
-            .map(|(list, position)| (list.items(), position))
-        {
-            Some((hhy_core::Items::Values(items), position)) => items.get(position as usize).map(Seen::of),
+        let owner = || &registers[fields[0]];
+        let replaced = match instr.opcode() {
+            Op::SetAt | Op::Detach => {
+                owner().as_list().zip(registers[fields[1]].as_int()).and_then(|(list, position)| {
+                    let Items::Values(items) = list.items() else { return None };
+                    items.get(position as usize)
+                })
+            }
+            Op::PutField => owner()
+                .as_fields()
+                .zip(constants[fields[1]].value.as_text())
+                .and_then(|(map, name)| map.get(name)),
             _ => None,
         };
         Note {
             operands: std::array::from_fn(seen),
-            replaced: replaced.unwrap_or_default(),
+            replaced: replaced.map(Seen::of).unwrap_or_default(),
             ..Note::default()
         }
     }
@@ -247,6 +258,12 @@ impl Feedback {
             let wider = seen.join(Seen::of(value));
             self.version += u32::from(std::mem::replace(seen, wider) != wider);
         }
+    }
+
+    /// Roughly, with the slack of the tables.
+    pub fn bytes(&self) -> usize {
+        let registers = self.entries.values().next().map_or(0, Vec::len);
+        2 * self.notes.len() * size_of::<Note>() + self.entries.len() * registers * size_of::<Seen>()
     }
 
     pub fn note_exit(&mut self, pc: u32) {

@@ -112,7 +112,15 @@ pub extern "C" fn unshare(map: &mut Map) {
     map.unshare();
 }
 
+/// A helper's address and its arguments.
+pub const MAILBOX_WORDS: usize = 5;
+
+pub fn mailbox() -> usize {
+    MAILBOX.with(|mailbox| mailbox.as_ptr() as usize)
+}
+
 thread_local! {
+    static MAILBOX: Cell<[u64; MAILBOX_WORDS]> = const { Cell::new([0; MAILBOX_WORDS]) };
     /// Guards left until one fails, and the state of the generator that picks the next count.
     static CHAOS: (Cell<u64>, Cell<u64>) = const { (Cell::new(20), Cell::new(1)) };
 }

@@ -12,7 +12,7 @@ mod translate;
 mod worker;
 
 use crate::execute::{Activation, Step};
-use crate::interpret::Entry;
+use crate::interpret::{Entry, Status};
 use feedback::Feedback;
 use hashbrown::HashMap;
 use hhy_core::Value;
@@ -45,6 +45,8 @@ struct Thresholds {
 const MAX_COMPILATIONS: u32 = 24;
 /// Code that is still being left after this many takes in no callee, whose guards may be the cause.
 const MAX_INLINING_COMPILATIONS: u32 = 6;
+/// One function that needs more is running straight through far more code than could be compiled.
+const MAX_FEEDBACK_BYTES: usize = 8 << 20;
 const MIN_OUTER_HEAT: u32 = 4;
 /// Calls and iterations between looks at a compilation that is under way.
 const POLL_INTERVAL: i32 = 200;
@@ -98,6 +100,9 @@ struct HotPoint {
 pub struct Tier {
     feedback: Feedback,
     points: HashMap<u32, HotPoint>,
+    /// What the machine's room for feedback has been charged.
+    charged: usize,
+    times_forgotten: u32,
     pending: Option<Arc<Request>>,
     compilations: u32,
     /// Replaced code stays, as it may still be running further up the stack.
@@ -156,6 +161,22 @@ impl Tier {
         }
     }
 
+    /// Keeps feedback from using up the script's memory. Past its room it is dropped, and watching pauses for longer
+    /// each time.
+    fn has_room(&mut self, this: &Activation) -> bool {
+        let room = this.machine.feedback_room.get() + self.charged;
+        let fits = self.feedback.bytes() <= room.min(MAX_FEEDBACK_BYTES);
+        if !fits {
+            self.feedback = Feedback { version: self.feedback.version + 1, ..Feedback::default() };
+            self.points.retain(|_, point| point.code.is_some());
+            self.times_forgotten += 1;
+            this.state.countdown.set(1 << (12 + self.times_forgotten).min(30));
+        }
+        self.charged = self.feedback.bytes();
+        this.machine.feedback_room.set(room - self.charged);
+        fits
+    }
+
     /// How to go on where there is no code to enter.
     fn carry_on(&self, this: &Activation) -> Advice {
         this.state.countdown.set(if self.can_compile() { 0 } else { POLL_INTERVAL });
@@ -178,7 +199,7 @@ pub unsafe fn at_hot_point(this: &Activation) -> Advice {
     let code = with_tier(this, |tier| {
         tier.install(this);
         let point = tier.points.entry(here).or_default();
-        if point.code.is_none() {
+        if point.code.is_none() && tier.compilations < MAX_COMPILATIONS {
             point.heat += 1;
             let is_due = point.heat >= this.machine.jit.thresholds().watched;
             tier.feedback.note_entry(here, registers);
@@ -244,10 +265,13 @@ pub unsafe fn step_and_note(this: &mut Activation) -> Step {
     unsafe {
         let (instr, pc, registers) =
             (before.instr(), before.index() as u32, || before.window(0, before.state.registers));
-        let operands = feedback::Note::of_operands(instr, registers());
+        let operands = feedback::Note::of_operands(instr, registers(), &before.state.constants);
         let step = this.step();
         let note = operands.with_result(instr, registers(), step);
-        with_tier(&before, |tier| tier.feedback.add(pc, &note));
-        step
+        let has_room = with_tier(&before, |tier| {
+            tier.feedback.add(pc, &note);
+            tier.has_room(&before)
+        });
+        if has_room || matches!(step, Step::Stop(_)) { step } else { Step::Stop(Status::Paused) }
     }
 }

@@ -32,6 +32,7 @@ pub struct Addresses {
     pub stack_floor: usize,
     pub globals: usize,
     pub free_lists: usize,
+    pub mailbox: usize,
     pub chaos_countdown: usize,
 }
 
@@ -140,6 +141,7 @@ impl Request {
                 stack_floor: machine.stack_floor,
                 globals: machine.globals.as_ptr() as usize,
                 free_lists: POOL.with(|pool| pool.free.as_ptr() as usize),
+                mailbox: helpers::mailbox(),
                 chaos_countdown: helpers::chaos_countdown(),
             },
             result: OnceLock::new(),

@@ -7,6 +7,7 @@ use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::ir::Function;
 use cranelift_codegen::isa::OwnedTargetIsa;
 use cranelift_codegen::settings::{self, Configurable};
+use hashbrown::HashMap;
 use std::sync::mpsc::{Sender, channel};
 use std::sync::{Arc, OnceLock};
 
@@ -46,8 +47,8 @@ pub fn map(code: &[u8]) -> Option<memmap2::Mmap> {
 struct Compiler {
     isa: OwnedTargetIsa,
     context: Context,
-    /// The address of the stub through which cold paths call without disturbing any register.
-    preserving_stub: usize,
+    /// By a thread's mailbox, the stub through which its cold paths call.
+    stubs: HashMap<usize, memmap2::Mmap>,
 }
 
 impl Compiler {
@@ -57,15 +58,17 @@ impl Compiler {
         flags.set("enable_verifier", if cfg!(debug_assertions) { "true" } else { "false" }).ok()?;
         flags.set("unwind_info", "false").ok()?;
         let isa = cranelift_native::builder().ok()?.finish(settings::Flags::new(flags)).ok()?;
-        let mut compiler = Compiler { isa, context: Context::new(), preserving_stub: 0 };
-        let stub = compiler.emit(translate::preserving_stub(compiler.isa.default_call_conv()))?;
-        compiler.preserving_stub = Box::leak(Box::new(map(&stub)?)).as_ptr() as usize;
-        Some(compiler)
+        Some(Compiler { isa, context: Context::new(), stubs: HashMap::new() })
     }
 
     fn compile(&mut self, request: &Request) -> Option<Compiled> {
+        let (call_conv, mailbox) = (self.isa.default_call_conv(), request.addresses.mailbox);
+        if !self.stubs.contains_key(&mailbox) {
+            let stub = self.emit(translate::preserving_stub(call_conv, mailbox))?;
+            self.stubs.insert(mailbox, map(&stub)?);
+        }
         let (function, dead) =
-            translate::translate(request, self.isa.default_call_conv(), self.preserving_stub)?;
+            translate::translate(request, call_conv, self.stubs[&mailbox].as_ptr() as usize)?;
         Some(Compiled { code: self.emit(function)?, dead })
     }
 

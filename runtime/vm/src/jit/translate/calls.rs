@@ -4,20 +4,17 @@ use super::Translator;
 use crate::function::FunctionState;
 use crate::interpret::Status;
 use crate::jit::feedback::Seen;
-use crate::jit::helpers::{self, FAILED};
+use crate::jit::helpers::{self, FAILED, MAILBOX_WORDS};
 use crate::machine::Frame;
 use cranelift_codegen::ir::types::{I8, I64};
 use cranelift_codegen::ir::{
-    AbiParam, Block, Function, InstBuilder, Signature, Type, UserFuncName, Value as Ssa,
+    AbiParam, Block, Function, InstBuilder, MemFlags, Signature, Type, UserFuncName, Value as Ssa,
 };
 use cranelift_codegen::isa::CallConv;
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use hhy_core::value::{Closure, tag};
 use hhy_format::code::{Op, Operand};
 use std::mem::offset_of;
-
-/// An address and its four arguments.
-const STUB_PARAMETERS: usize = 5;
 
 pub fn signature(call_conv: CallConv, parameters: usize, result: Option<Type>) -> Signature {
     Signature {
@@ -28,20 +25,20 @@ pub fn signature(call_conv: CallConv, parameters: usize, result: Option<Type>) -
     }
 }
 
-/// A function that calls its first argument with the rest, and leaves every machine register as it was.
-pub fn preserving_stub(call_conv: CallConv) -> Function {
-    let mut function = Function::with_name_signature(
-        UserFuncName::default(),
-        signature(CallConv::PreserveAll, STUB_PARAMETERS, None),
-    );
+/// A function that makes the call written at `mailbox`, and leaves every machine register as it was. Arguments would
+/// need certain registers, and the values that lost those would stay on the stack in hot code too.
+pub fn preserving_stub(call_conv: CallConv, mailbox: usize) -> Function {
+    let mut function =
+        Function::with_name_signature(UserFuncName::default(), signature(CallConv::PreserveAll, 0, None));
     let mut context = FunctionBuilderContext::new();
     let mut ir = FunctionBuilder::new(&mut function, &mut context);
     let (entry, callee) =
-        (ir.create_block(), ir.import_signature(signature(call_conv, STUB_PARAMETERS - 1, None)));
-    ir.append_block_params_for_function_params(entry);
+        (ir.create_block(), ir.import_signature(signature(call_conv, MAILBOX_WORDS - 1, None)));
     ir.switch_to_block(entry);
-    let parameters = ir.block_params(entry).to_vec();
-    ir.ins().call_indirect(callee, parameters[0], &parameters[1..]);
+    let mailbox = ir.ins().iconst(I64, mailbox as i64);
+    let [helper, arguments @ ..]: [Ssa; MAILBOX_WORDS] =
+        std::array::from_fn(|word| ir.ins().load(I64, MemFlags::trusted(), mailbox, 8 * word as i32));
+    ir.ins().call_indirect(callee, helper, &arguments);
     ir.ins().return_(&[]);
     ir.seal_all_blocks();
     ir.finalize();
@@ -82,10 +79,13 @@ impl Translator<'_, '_> {
             self.call_helper(helper, arguments, None);
             return;
         }
-        let (stub, helper) = (self.int(self.preserving_stub), self.int(helper));
-        let mut all = [helper; STUB_PARAMETERS];
-        all[1..=arguments.len()].copy_from_slice(arguments);
-        self.call_address(CallConv::PreserveAll, stub, &all, None);
+        let (mailbox, helper) = (self.int(self.request.addresses.mailbox), self.int(helper));
+        assert!(arguments.len() < MAILBOX_WORDS);
+        for (word, &value) in (0..).zip([helper].iter().chain(arguments)) {
+            self.store(value, (mailbox, 8 * word));
+        }
+        let stub = self.int(self.preserving_stub);
+        self.call_address(CallConv::PreserveAll, stub, &[], None);
     }
 
     /// Has the interpreter's code run the current instruction.

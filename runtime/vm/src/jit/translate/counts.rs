@@ -34,13 +34,15 @@ impl Translator<'_, '_> {
         }
     }
 
-    /// Runs `emit` if the value is counted.
-    fn if_counted(&mut self, value: Loaded, emit: impl FnOnce(&mut Self, Block)) {
+    /// Runs `emit` if the value is counted, which is likely if it ever `was_counted`.
+    fn if_counted(&mut self, value: Loaded, was_counted: bool, emit: impl FnOnce(&mut Self, Block)) {
         if may_be_counted(value.ty) {
             let done = self.block();
             if value.ty.is_none() {
                 let is_counted = self.ir.ins().band_imm(value.word, i64::from(tag::HEAP));
-                self.unless(is_counted, done);
+                let counted = self.block_for(was_counted);
+                self.ir.ins().brif(is_counted, counted, &[], done, &[]);
+                self.continue_in(counted);
             }
             emit(self, done);
             self.fall_into(done);
@@ -48,7 +50,7 @@ impl Translator<'_, '_> {
     }
 
     pub fn retain(&mut self, value: Loaded) {
-        self.if_counted(value, |this, _| {
+        self.if_counted(value, true, |this, _| {
             let count = this.load((value.data, 0));
             let count = this.ir.ins().iadd_imm(count, 1);
             this.store(count, (value.data, 0));
@@ -58,7 +60,7 @@ impl Translator<'_, '_> {
     /// Drops a count. No counted value may be borrowed.
     pub fn release(&mut self, value: Loaded, seen: Seen) {
         let is_often_last = seen.was_unique;
-        self.if_counted(value, |this, done| {
+        self.if_counted(value, !seen.is_never_counted(), |this, done| {
             let (count, last) = (this.load((value.data, 0)), this.block_for(is_often_last));
             let count = this.ir.ins().iadd_imm(count, -1);
             this.unless(count, last);

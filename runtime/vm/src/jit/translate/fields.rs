@@ -3,7 +3,7 @@
 use super::Translator;
 use super::objects::small_size;
 use super::values::VALUE_BYTES;
-use crate::jit::feedback::Seen;
+
 use crate::jit::helpers;
 use cranelift_codegen::ir::InstBuilder;
 use hhy_core::value::tag;
@@ -71,7 +71,7 @@ impl Translator<'_, '_> {
         self.reload(target);
         self.fall_into(ready);
         let map = self.read(target).data;
-        self.replace((map, offset), item, Seen::default());
+        self.replace((map, offset), item, self.note.replaced);
         Some(())
     }
 }

@@ -3,7 +3,7 @@
 use super::Translator;
 use super::places::{BOOL, FLOAT, INT, LIST};
 use super::values::{Address, Loaded, VALUE_BYTES};
-use crate::jit::feedback::{Seen, class};
+use crate::jit::feedback::class;
 use crate::jit::helpers;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{F64, I64};
@@ -175,16 +175,25 @@ impl Translator<'_, '_> {
             let always = self.int(1);
             return self.branch(always);
         }
+        if op == Op::Detach && self.expected(0).is_some_and(|kind| kind != LIST) {
+            // Unboxed items hold nothing, and it is always right to detach nothing.
+            return Some(());
+        }
         let position = self.read_as(self.field(1), INT)?.data;
         let exists = self.is_within(list.data, position);
         if op == Op::JumpIfSettable {
             return self.branch(exists);
         }
+        // The store that follows would fail.
+        self.guard(exists);
         self.own_counted();
         let (done, is_boxed, is_unique) = (self.block(), self.is(list.word, LIST), self.is_unique(list.data));
-        [exists, is_boxed, is_unique].into_iter().for_each(|holds| self.unless(holds, done));
+        if list.ty.is_none() {
+            self.unless(is_boxed, done);
+        }
+        self.unless(is_unique, done);
         let (address, null) = (self.item_address(LIST, list.data, position), self.null());
-        self.replace(address, null, Seen::default());
+        self.replace(address, null, self.note.replaced);
         self.fall_into(done);
         Some(())
     }

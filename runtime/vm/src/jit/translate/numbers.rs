@@ -222,9 +222,14 @@ impl Translator<'_, '_> {
             }
             (Pair::Floats(left, right), _) => {
                 if arithmetic == Arithmetic::Divide && immediate.is_none_or(|bits| bits << 1 == 0) {
-                    // Not every target has `OrderedNotEqual`, and `NotEqual` takes two branches on x86-64.
-                    let (size, zero) = (self.ir.ins().fabs(right), self.ir.ins().f64const(0.0));
-                    let is_nonzero = self.ir.ins().fcmp(FloatCC::GreaterThan, size, zero);
+                    // `NotEqual` takes two branches on x86-64, and AArch64 lacks the other.
+                    let test = if cfg!(target_arch = "x86_64") {
+                        FloatCC::OrderedNotEqual
+                    } else {
+                        FloatCC::NotEqual
+                    };
+                    let zero = self.ir.ins().f64const(0.0);
+                    let is_nonzero = self.ir.ins().fcmp(test, right, zero);
                     self.guard(is_nonzero);
                 }
                 (FLOAT, self.on_floats(arithmetic, left, right)?)
