@@ -3,7 +3,7 @@
 use super::{Running, eventually};
 use crate::support::{Ran, Sandbox};
 use rustix::process::Signal;
-use std::io::Write;
+use std::io::{Read, Write};
 use std::process::{Command, Stdio};
 
 fn start_after_shell(sandbox: &Sandbox, setup: &str, command: &Command) -> Running {
@@ -73,6 +73,35 @@ fn a_save_that_runs_out_of_room_leaves_the_old_file_alone() {
     let script = sandbox.script(&[], &save_that_meets(""));
     after_shell(&sandbox, "ulimit -f 600", &script).exits(4).says("cannot write out/file");
     assert_untouched(&sandbox);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn every_writer_reports_a_full_disk() {
+    let server = super::servers::Server::http();
+    let writers = [
+        "write_text(full, \"x\")",
+        "write_bytes(full, read_bytes(path(\"out/file\")))",
+        "append_text(full, \"x\")",
+        "0..900000 |> stream |> map(to_string) |> save_lines(full)",
+        "copy(path(\"out/file\"), full, {overwrite: true})",
+        "http.get(base) |> send_to(full)",
+    ];
+    for writer in writers {
+        let sandbox = with_old_file();
+        let script = super::http::against(&server, &format!("let full = path(\"/dev/full\")\n{writer}"));
+        sandbox.eval(&script).exits(4).says("cannot write /dev/full: No space left on device");
+        assert_untouched(&sandbox);
+    }
+}
+
+#[test]
+fn a_save_to_standard_output_ends_quietly_when_its_reader_goes() {
+    let sandbox = Sandbox::new();
+    let script = r#"0..900000 |> stream |> map(to_string) |> save_lines(path("/dev/stdout"))"#;
+    let mut running = Running::start(&mut sandbox.script(&[], script));
+    running.child().stdout.take().unwrap().read_exact(&mut [0]).unwrap();
+    running.end().prints("");
 }
 
 #[test]

@@ -87,15 +87,26 @@ fn directories_are_made_tested_and_never_overwritten() {
 
 #[test]
 #[cfg(target_os = "linux")]
-fn a_move_to_another_file_system_carries_content_and_mode() {
+fn a_move_to_another_file_system_carries_content_mode_and_time() {
     let (sandbox, elsewhere) =
         (Sandbox::with(&[("tool", "text")]), tempfile::tempdir_in("/dev/shm").unwrap());
-    sandbox.sh("chmod 751 tool");
+    sandbox.sh("chmod 751 tool; touch -d @1000 tool");
     let target = elsewhere.path().join("tool");
     sandbox.eval(&format!(r#"move(path("tool"), path({target:?}))"#)).prints("");
     assert_eq!(
         (std::fs::read(&target).unwrap(), target.metadata().unwrap().mode() & 0o777),
         (b"text".into(), 0o751)
     );
+    assert_eq!(target.metadata().unwrap().mtime(), 1000);
     assert!(!sandbox.path("tool").exists());
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_move_to_another_file_system_replaces_a_link_even_to_its_own_source() {
+    let (sandbox, elsewhere) = (Sandbox::with(&[("f", "text")]), tempfile::tempdir_in("/dev/shm").unwrap());
+    let target = elsewhere.path().join("f");
+    std::os::unix::fs::symlink(sandbox.path("f"), &target).unwrap();
+    sandbox.eval(&format!(r#"move(path("f"), path({target:?}), {{overwrite: true}})"#)).prints("");
+    assert_eq!(std::fs::read(&target).unwrap(), b"text");
 }

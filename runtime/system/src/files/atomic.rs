@@ -4,13 +4,16 @@ use super::failure;
 use super::input::BLOCK;
 use crate::cleanup::{self, Leftover, Ticket};
 use crate::{os, wait};
+use hhy_core::fault::Reason;
 use hhy_core::{Context, Fault, Result, output};
 use rustix::event::PollFlags;
+use rustix::io::Errno;
 use std::fs::{self, File, Metadata, Permissions};
 use std::io::{self, ErrorKind, Write};
 use std::os::fd::AsFd;
 use std::os::unix::fs::{FileTypeExt, MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 use tempfile::TempPath;
 
 /// How the name of every temporary file begins.
@@ -19,12 +22,14 @@ const WRITE_BLOCK: usize = 4 * BLOCK;
 const WRITEBACK_STEP: usize = 8 << 20;
 const MAX_LINKS: usize = 40;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Placement {
     pub overwrite: bool,
     pub create_parents: bool,
     /// The permission bits to give the file, in place of those of the one that it replaces.
     pub mode: Option<u32>,
+    /// Whether a link at the target is itself replaced, as by a rename, and not what it leads to.
+    pub replaces_link: bool,
 }
 
 struct Replacement {
@@ -56,6 +61,7 @@ impl<'a> Output<'a> {
         if entry.is_some() && !placement.overwrite {
             return Err(already_exists(name));
         }
+        let entry = entry.filter(|entry| !(entry.is_symlink() && placement.replaces_link));
         let is_link = entry.as_ref().is_some_and(Metadata::is_symlink);
         let old = if is_link { fs::metadata(name).ok() } else { entry };
         if old.as_ref().is_some_and(|old| !old.is_file() || is_link && standard_stream(old).is_some()) {
@@ -143,6 +149,10 @@ impl<'a> Output<'a> {
                 Ok(count) if count == bytes.len() => break,
                 Ok(count) => bytes = &bytes[count..],
                 Err(error) if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) => {}
+                // As with `print`, a reader that has had enough ends the run quietly.
+                Err(error) if error.kind() == ErrorKind::BrokenPipe && self.is_standard_stream() => {
+                    return Err(Reason::Exit(0).into());
+                }
                 Err(error) => return Err(failure("write", self.name, error)),
             }
             cx.check()?;
@@ -155,14 +165,24 @@ impl<'a> Output<'a> {
         Ok(())
     }
 
+    fn is_standard_stream(&self) -> bool {
+        self.file.metadata().is_ok_and(|metadata| standard_stream(&metadata).is_some())
+    }
+
+    /// Dates a replacement, once all of it has been written. Some file systems keep no times.
+    pub fn set_modified(&self, time: SystemTime) {
+        if self.replacement.is_some() {
+            _ = self.file.set_modified(time);
+        }
+    }
+
     /// Writes what is left, and puts a replacement in its place.
     pub fn finish(mut self, cx: &mut Context) -> Result<()> {
         self.flush(cx)?;
         let Some(Replacement { temporary, target, overwrite, _ticket }) = self.replacement else {
             return Ok(());
         };
-        rustix::io::retry_on_intr(|| rustix::fs::fsync(&self.file))
-            .map_err(|error| failure("write", self.name, error))?;
+        sync(&self.file).map_err(|error| failure("write", self.name, error))?;
         cx.refuse_if_abandoned()?;
         let renamed = if overwrite { temporary.persist(target) } else { temporary.persist_noclobber(target) };
         renamed.map_err(|refusal| match refusal.error.kind() {
@@ -170,6 +190,24 @@ impl<'a> Output<'a> {
             _ => failure("write", self.name, refusal.error),
         })
     }
+}
+
+/// Not `File::sync_all`, which on macOS also empties the drive's cache, at tens of milliseconds a call.
+fn sync(file: &File) -> io::Result<()> {
+    match rustix::io::retry_on_intr(|| rustix::fs::fsync(file)) {
+        // This file system has nothing to sync, or no way to.
+        Err(Errno::INVAL | Errno::NOTSUP) => Ok(()),
+        outcome => Ok(outcome?),
+    }
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(".".as_ref())
+}
+
+/// Makes the name `path` outlast a crash, which syncing its file does not. An unreadable folder cannot be synced.
+pub fn sync_name(path: &Path) -> io::Result<()> {
+    File::open(folder_of(path)).map_or(Ok(()), |folder| sync(&folder))
 }
 
 /// Standard output or error, if `file` is where it leads, as `/dev/stdout` does. Sharing it keeps writes in order.
@@ -187,7 +225,7 @@ fn link_target(mut path: PathBuf) -> io::Result<PathBuf> {
         let Ok(next) = fs::read_link(&path) else { return Ok(path) };
         path.set_file_name(next);
     }
-    Err(rustix::io::Errno::LOOP.into())
+    Err(Errno::LOOP.into())
 }
 
 fn create_temporary(
@@ -195,7 +233,7 @@ fn create_temporary(
     old: Option<&Metadata>,
     placement: Placement,
 ) -> io::Result<(File, Replacement)> {
-    let folder = target.parent().filter(|folder| *folder != Path::new("")).unwrap_or(".".as_ref());
+    let folder = folder_of(&target);
     if placement.create_parents && old.is_none() {
         fs::create_dir_all(folder)?;
     }

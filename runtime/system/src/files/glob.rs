@@ -1,4 +1,6 @@
 //! Globs, matched one name at a time so that a walk can leave out the directories where nothing can match.
+//!
+//! `globset` cannot say that of a directory, and its `?` and sets match one byte, not one character.
 
 use std::str::Chars;
 

@@ -1,6 +1,6 @@
 //! `copy`, `move`, `remove`, `exists` and `make_dir`.
 
-use super::atomic::{Output, Placement, already_exists};
+use super::atomic::{Output, Placement, already_exists, sync_name};
 use super::failure;
 use super::input::Input;
 use super::write::may_write;
@@ -36,18 +36,35 @@ impl<'a> Transfer<'a> {
         (!is_dry).then(|| self.options.flag("overwrite", false)).transpose()
     }
 
-    fn copy(&self, cx: &mut Context, overwrite: bool) -> Result<()> {
+    /// The copy that stands for a move is made as a rename would leave it.
+    fn copy(&self, cx: &mut Context, overwrite: bool, is_move: bool) -> Result<()> {
         let _slots = Slots::files(cx, 2)?;
         let input = Input::open(cx, self.source)?;
-        let mode = input.regular().map(|(_, metadata)| metadata.mode());
-        let mut output =
-            Output::replacing(cx, self.target, Placement { overwrite, create_parents: false, mode })?;
+        let metadata = input.regular().map(|(_, metadata)| metadata);
+        let mode = metadata.map(|it| it.mode());
+        let placement = Placement { overwrite, create_parents: false, mode, replaces_link: is_move };
+        let mut output = Output::replacing(cx, self.target, placement)?;
         let mut block = input.buffer();
         while let count @ 1.. = input.read(cx, &mut block)? {
             cx.check()?;
             output.write_now(cx, &block[..count])?;
         }
+        if let Some(time) = metadata.filter(|_| is_move).and_then(|it| it.modified().ok()) {
+            output.set_modified(time);
+        }
         output.finish(cx)
+    }
+
+    fn move_across_mounts(&self, cx: &mut Context, overwrite: bool) -> Result<()> {
+        let Transfer { source, target, .. } = *self;
+        let identity = |path| fs::symlink_metadata(path).ok().map(|it| (it.dev(), it.ino()));
+        // Two mounts of one folder: removing the source would remove the copy. A rename does nothing here either.
+        if overwrite && identity(source) == identity(target) {
+            return Ok(());
+        }
+        self.copy(cx, overwrite, true)?;
+        sync_name(target.as_ref()).map_err(|error| failure("write", target, error))?;
+        fs::remove_file(source).map_err(|error| failure("remove", source, error))
     }
 
     fn rename(&self, overwrite: bool) -> io::Result<()> {
@@ -68,7 +85,7 @@ impl<'a> Transfer<'a> {
 pub fn copy(cx: &mut Context, args: &mut [Value]) -> Result<Value> {
     let transfer = Transfer::new("copy", args)?;
     if let Some(overwrite) = transfer.plan(cx)? {
-        transfer.copy(cx, overwrite)?;
+        transfer.copy(cx, overwrite, false)?;
     }
     Ok(args[1].clone())
 }
@@ -83,8 +100,7 @@ pub fn rename(cx: &mut Context, args: &mut [Value]) -> Result<Value> {
                 return Err(already_exists(target));
             }
             Err(error) if error.kind() == ErrorKind::CrossesDevices && is_file_or_link_to_one(source) => {
-                transfer.copy(cx, overwrite)?;
-                fs::remove_file(source).map_err(|error| failure("remove", source, error))?;
+                transfer.move_across_mounts(cx, overwrite)?;
             }
             Err(error) => return Err(failure("move", &format!("{source} to {target}"), error)),
         }

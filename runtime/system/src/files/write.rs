@@ -19,7 +19,7 @@ fn placement(who: &str, options: Option<&Value>) -> Result<Placement> {
     Ok(Placement {
         overwrite: options.flag("overwrite", true)?,
         create_parents: options.flag("create_parents", false)?,
-        mode: None,
+        ..Placement::default()
     })
 }
 
