@@ -26,10 +26,10 @@ fn each_method_is_sent_as_itself_with_its_body() {
         ["GET", "POST", "PUT", "DELETE"].map(|method| [format!("{method} /"), format!("{method} / k=v")]);
     assert_eq!(server.summary(), expected.concat());
     let requests = server.requests();
-    let agent = concat!("user-agent: HHY/", env!("CARGO_PKG_VERSION"));
+    let agent = concat!("User-Agent: HHY/", env!("CARGO_PKG_VERSION"));
     let mut headers = requests[0].headers.clone();
     headers.sort();
-    assert_eq!(headers, ["accept: */*", &format!("host: 127.0.0.1:{}", server.port), agent]);
+    assert_eq!(headers, ["Accept: */*", &format!("Host: 127.0.0.1:{}", server.port), agent]);
     assert_eq!(requests[2].header("content-length"), Some("0"));
     assert_eq!(requests[3].header("content-type"), Some("application/x-www-form-urlencoded"));
 }
@@ -48,6 +48,7 @@ fn headers_and_query_values_stay_text() {
     assert_eq!(server.summary(), ["GET /y?z&k%20%26=a%20b%26c%3D%23%C3%A9%0D%0A&n=1.5&none="]);
     let sent = ["accept", "user-agent", "authorization"]
         .map(|name| server.requests()[0].header(name).map(String::from));
+    assert!(server.requests()[0].headers.iter().any(|line| line.starts_with("user-AGENT:")));
     assert_eq!(sent, [None, Some("mine é".into()), Some("Basic bWU6cEBzcw==".into())]);
 }
 
@@ -85,6 +86,44 @@ fn credentials_do_not_follow_a_redirect_to_another_origin() {
         ["authorization", "cookie", "trace"].map(|it| server.requests().pop().unwrap().header(it).is_some())
     };
     assert_eq!([sent(&first), sent(&other)], [[true; 3], [false, false, true]]);
+}
+
+#[test]
+fn credentials_in_a_url_follow_a_redirect_within_its_origin_only() {
+    let other = Server::http();
+    let route = format!(r#""/redirect/302?" + base + "/redirect/302?{}""#, other.url);
+    let (first, ran) = run(&format!(r#"fetch(http.get(replace(base, "//", "//u:p@") + {route}))"#));
+    ran.prints("ok\n");
+    let requests = [first.requests(), other.requests()].concat();
+    let sent: Vec<_> = requests.iter().map(|it| it.header("authorization")).collect();
+    assert_eq!(sent, [Some("Basic dTpw"), Some("Basic dTpw"), None]);
+}
+
+#[test]
+fn headers_about_the_body_neither_stall_nor_contradict_it() {
+    let (server, ran) = run(r#"fetch(http.post(base, {body: "é", headers: {Expect: "100-continue"}}))
+        fetch(http.post(base, {body: "é", headers: {"content-length": "2"}}))
+        http.post(base, {body: "é", headers: {"Content-Length": "3"}}) |> send"#);
+    assert_eq!(ran.exits(4).says("not the count of bytes in its body").stdout, "ok\nok\n");
+    assert_eq!(server.summary(), ["POST / é"; 2]);
+}
+
+#[test]
+fn a_reset_is_not_taken_for_the_end_of_a_body() {
+    let server = Server::resetting("HTTP/1.0 200 OK\r\n\r\npart");
+    eval(&against(&server, "fetch(http.get(base))")).prints("HHY_HTTP_TRANSPORT\n");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn an_upload_that_is_refused_midway_gives_the_status() {
+    let server = Server::resetting("HTTP/1.1 413 Too Large\r\nContent-Length: 0\r\n\r\n");
+    eval(&against(&server, r#"print(send(http.post(base, pad_end("", 30000000))).status)"#)).prints("413\n");
+}
+
+#[test]
+fn headers_that_are_too_long_are_named_as_the_cause() {
+    run(r#"send(http.get(base + "/long-header"))"#).1.exits(4).says("header is too big");
 }
 
 #[test]
@@ -175,6 +214,14 @@ fn a_kept_connection_that_was_dropped_is_replaced_unless_the_request_is_a_post()
         let (_, ran) = run(&format!("send(http.get(base))\nfetch(http.{method}(base + \"/dropped\"))"));
         ran.prints(&format!("{outcome}\n"));
     }
+}
+
+#[test]
+fn a_dropped_request_is_sent_again_once_however_many_connections_are_kept() {
+    let (server, ran) = run(r#"0..200 |> stream |> parallel(8) { send(http.get(base)) } |> count
+        fetch(http.get(base + "/hang-up"))"#);
+    ran.prints("HHY_HTTP_TRANSPORT\n");
+    assert_eq!(server.requests().len(), 200 + 2);
 }
 
 #[test]

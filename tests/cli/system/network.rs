@@ -35,6 +35,19 @@ fn a_certificate_must_be_trusted_and_name_the_host() {
 }
 
 #[test]
+fn roots_that_cannot_be_loaded_are_named() {
+    let script = against(&Server::https("127.0.0.1").0, "send(http.get(base))");
+    with_env(&script, &[("SSL_CERT_FILE", "none.pem"), ("SSL_CERT_DIR", "")]).exits(4).says("none.pem");
+}
+
+#[test]
+fn a_kept_secure_connection_that_was_closed_is_replaced() {
+    let (server, root) = Server::https("127.0.0.1");
+    let script = "send(http.get(base))\nfetch(http.get(base + \"/dropped\"))";
+    trusting(&root, &against(&server, script)).prints("ok\n");
+}
+
+#[test]
 fn a_host_is_found_by_name() {
     let server = Server::http();
     with_env(&against(&server, r#"fetch(http.get(replace(base, "127.0.0.1", "localhost")))"#), &[])
@@ -64,8 +77,8 @@ fn a_proxy_is_given_plain_requests_and_tunnels_secure_ones() {
 fn a_socks_proxy_is_given_the_login_and_the_name() {
     let (proxy, server) = (Server::socks(), Server::http());
     let script = against(&server, r#"fetch(http.get(replace(base, "127.0.0.1", "localhost")))"#);
-    with_env(&script, &[("all_proxy", &proxy.url.replace("//", "//me:p%40ss@"))]).prints("ok\n");
-    assert_eq!([proxy.summary(), server.summary()], [["SOCKS localhost me p@ss"], ["GET /"]]);
+    with_env(&script, &[("all_proxy", &proxy.url.replace("//", "//me:p%40ss%2541@"))]).prints("ok\n");
+    assert_eq!([proxy.summary(), server.summary()], [["SOCKS localhost me p@ss%41"], ["GET /"]]);
 }
 
 #[test]

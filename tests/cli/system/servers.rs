@@ -11,22 +11,22 @@ use std::sync::{Arc, Mutex};
 pub struct Received {
     pub method: String,
     pub target: String,
-    /// Each as `name: value`, with the name in lower case.
+    /// Each as `Name: value`.
     pub headers: Vec<String>,
     pub body: String,
 }
 
 impl Received {
     pub fn header(&self, name: &str) -> Option<&str> {
-        self.headers.iter().find_map(|line| line.strip_prefix(name)?.strip_prefix(": "))
+        let mut headers = self.headers.iter().filter_map(|line| line.split_once(": "));
+        headers.find(|(sent, _)| sent.eq_ignore_ascii_case(name)).map(|(_, value)| value)
     }
 
     fn read(stream: &mut impl BufRead) -> Option<Received> {
         let head: Vec<String> =
             stream.lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
         let mut words = head.first()?.split(' ').map(String::from);
-        let headers = head[1..].iter().filter_map(|line| line.split_once(':'));
-        let headers = headers.map(|(name, value)| format!("{}:{value}", name.to_lowercase())).collect();
+        let headers = head[1..].to_vec();
         let mut request =
             Received { method: words.next()?, target: words.next()?, headers, body: String::new() };
         let length = request.header("content-length").map_or(0, |length| length.parse().unwrap());
@@ -86,6 +86,15 @@ impl Server {
         })
     }
 
+    /// It reads only the head of a request, sends `answer`, and resets the connection.
+    pub fn resetting(answer: &'static str) -> Server {
+        Server::start("http", move |stream, _| {
+            BufReader::new(&stream).lines().map_while(Result::ok).find(String::is_empty);
+            (&stream).write_all(answer.as_bytes())?;
+            Ok(rustix::net::sockopt::set_socket_linger(&stream, Some(std::time::Duration::ZERO))?)
+        })
+    }
+
     /// The server, and the new certificate for `name` that it presents.
     pub fn https(name: &str) -> (Server, String) {
         let made = rcgen::generate_simple_self_signed([name.into()]).unwrap();
@@ -96,7 +105,10 @@ impl Server {
             .with_single_cert(vec![made.cert.der().clone()], key);
         let config = Arc::new(config.unwrap());
         let serve = move |stream, log: &Log| {
-            converse(StreamOwned::new(ServerConnection::new(config.clone()).unwrap(), stream), log).map(drop)
+            let mut stream = StreamOwned::new(ServerConnection::new(config.clone()).unwrap(), stream);
+            converse(&mut stream, log)?;
+            stream.conn.send_close_notify();
+            stream.flush()
         };
         (Server::start("https", serve), made.cert.pem())
     }
@@ -192,6 +204,8 @@ fn respond(target: &str, count: usize) -> (String, bool) {
         ["stall"] => (partial, true),
         ["silent"] => (String::new(), true),
         ["dropped"] if count == 1 => (String::new(), false),
+        ["hang-up"] => (String::new(), false),
+        ["long-header"] => with("200", &format!("Long: {}\r\n", "x".repeat(70_000)), ""),
         _ => with("200", "", "ok"),
     }
 }

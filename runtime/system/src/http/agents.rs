@@ -1,8 +1,9 @@
 //! The `ureq` agents, which all threads share. Each keeps the open connections of one route.
 
 use super::socket::{Dialer, ResolvedOnDialing};
-use hhy_core::{Result, fail};
+use hhy_core::{Code, Fault, Result};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::time::Duration;
 use ureq::config::AutoHeaderValue;
 use ureq::tls::{Certificate, RootCerts, TlsConfig};
 use ureq::unversioned::transport::{ConnectProxyConnector, Connector, RustlsConnector};
@@ -46,6 +47,10 @@ fn new_agent(route: &Route) -> Result<Agent> {
         .accept_encoding(AutoHeaderValue::None)
         .max_idle_connections(MAX_IDLE_CONNECTIONS)
         .max_idle_connections_per_host(MAX_IDLE_CONNECTIONS)
+        // A full buffer would look like the end of the connection.
+        .max_response_header_size(BUFFER_BYTES - 1)
+        // The connections keep only the attempt's deadline, so `Expect: 100-continue` must not wait.
+        .timeout_await_100(Some(Duration::ZERO))
         .input_buffer_size(BUFFER_BYTES)
         .output_buffer_size(BUFFER_BYTES)
         .proxy(route.proxy.clone().filter(|_| !is_socks));
@@ -63,13 +68,18 @@ fn new_agent(route: &Route) -> Result<Agent> {
 }
 
 fn system_roots() -> Result<RootCerts> {
-    static ROOTS: OnceLock<Arc<Vec<Certificate<'static>>>> = OnceLock::new();
+    static ROOTS: OnceLock<std::result::Result<RootCerts, String>> = OnceLock::new();
     let roots = ROOTS.get_or_init(|| {
-        let found = rustls_native_certs::load_native_certs().certs;
-        Arc::new(found.iter().map(|root| Certificate::from_der(root).to_owned()).collect())
+        let found = rustls_native_certs::load_native_certs();
+        // Some may fail to load while the rest serve.
+        if found.certs.is_empty() {
+            return Err(found.errors.first().map_or(String::new(), |error| format!(" ({error})")));
+        }
+        Ok(RootCerts::from(found.certs.iter().map(|root| Certificate::from_der(root).to_owned())))
     });
-    if roots.is_empty() {
-        fail!(HttpInit, "no root certificates were found; install ca-certificates, or set SSL_CERT_FILE");
-    }
-    Ok(RootCerts::Specific(roots.clone()))
+    roots.clone().map_err(|cause| {
+        let message =
+            format!("no root certificates were found{cause}; install ca-certificates, or set SSL_CERT_FILE");
+        Fault::new(Code::HttpInit, message)
+    })
 }

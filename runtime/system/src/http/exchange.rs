@@ -1,80 +1,23 @@
-//! One attempt at a request: its headers, each redirect, and the body.
+//! One attempt at a request: each redirect, and the body.
 
 use super::agents::{Route, agent_for};
+use super::hop::{Hop, Reuse};
 use super::request::Request;
-use super::socket::{ATTEMPT, Bound, resolve};
-use super::url::{Address, endpoint};
+use super::socket::{ATTEMPT, Bound, is_disconnection, resolve};
+use super::url::endpoint;
 use super::{proxy, transport_error};
-use crate::{arguments, wait};
+use crate::wait;
 use hhy_core::{Code, Context, Fault, Result, fail};
 use hhy_policy::Access;
 use rustls::CertificateError;
 use std::io::{self, ErrorKind, Read};
-use ureq::http::{HeaderMap, HeaderName, HeaderValue, Response, header};
-use ureq::{Agent, Body, Error, RequestBuilder};
+use ureq::http::{Response, header};
+use ureq::{Body, Error};
 
 const MAX_REDIRECTS: usize = 10;
 /// The most of a redirect's body that is worth reading to keep its connection.
 const MAX_SKIPPED_BODY: u64 = 64 << 10;
 const READ_BLOCK: u64 = 64 << 10;
-
-/// One request on the way to the final response.
-#[derive(Clone)]
-struct Hop<'a> {
-    method: &'a str,
-    address: Address,
-    body: Option<&'a str>,
-    /// Those that the script gave. An empty one only keeps its default out.
-    headers: HeaderMap,
-}
-
-impl Hop<'_> {
-    fn follow(&mut self, status: u16, location: &[u8]) -> Result<()> {
-        let next = self.address.join(location)?;
-        let mut dropped = Vec::new();
-        if status == 303 || matches!(status, 301 | 302) && self.method == "POST" {
-            (self.method, self.body) = ("GET", None);
-            dropped.extend([header::CONTENT_TYPE, header::CONTENT_LENGTH, header::TRANSFER_ENCODING]);
-        }
-        if !next.has_origin_of(&self.address) {
-            dropped.extend([
-                header::AUTHORIZATION,
-                header::PROXY_AUTHORIZATION,
-                header::COOKIE,
-                header::HOST,
-            ]);
-        }
-        dropped.iter().for_each(|name| _ = self.headers.remove(name));
-        self.address = next;
-        Ok(())
-    }
-
-    fn with_headers<B>(&self, builder: RequestBuilder<B>) -> RequestBuilder<B> {
-        let defaults = [
-            (header::USER_AGENT, Some(concat!("HHY/", env!("CARGO_PKG_VERSION")))),
-            (header::ACCEPT, Some("*/*")),
-            (header::CONTENT_TYPE, self.body.map(|_| "application/x-www-form-urlencoded")),
-        ];
-        let defaults = defaults.into_iter().filter(|(name, _)| !self.headers.contains_key(name));
-        let defaults = defaults.filter_map(|(name, value)| Some((name, value?)));
-        let builder = defaults.fold(builder, |builder, (name, value)| builder.header(name, value));
-        let given = self.headers.iter().filter(|(_, value)| !value.is_empty());
-        given.fold(builder, |builder, (name, value)| builder.header(name, value))
-    }
-
-    fn call(&self, agent: &Agent) -> std::result::Result<Response<Body>, Error> {
-        let uri = &self.address.0;
-        let builder = match (self.method, self.body) {
-            ("POST", _) => agent.post(uri),
-            ("PUT", _) => agent.put(uri),
-            ("DELETE", None) => return self.with_headers(agent.delete(uri)).call(),
-            ("DELETE", Some(_)) => agent.delete(uri).force_send_body(),
-            (_, None) => return self.with_headers(agent.get(uri)).call(),
-            (_, Some(_)) => agent.get(uri).force_send_body(),
-        };
-        self.with_headers(builder).send(self.body.unwrap_or_default().as_bytes())
-    }
-}
 
 pub struct Exchange<'a> {
     request: &'a Request<'a>,
@@ -83,26 +26,7 @@ pub struct Exchange<'a> {
 
 impl<'a> Exchange<'a> {
     pub fn new(request: &'a Request<'a>) -> Result<Exchange<'a>> {
-        let mut headers = HeaderMap::new();
-        for (name, value) in request.headers.into_iter().flat_map(|headers| headers.iter()) {
-            let value = arguments::text("each entry of `headers`", value)?.trim_matches([' ', '\t']);
-            let Ok(name) = HeaderName::from_bytes(name.as_bytes()) else {
-                fail!(Value, "a header's name may hold only letters, digits and marks such as `-`");
-            };
-            let Ok(value) = HeaderValue::from_bytes(value.as_bytes()) else {
-                fail!(Value, "the header {name} holds a line break or another control character");
-            };
-            if headers.try_append(name, value).is_err() {
-                fail!(Value, "the request has too many headers");
-            }
-        }
-        let first = Hop {
-            method: request.method,
-            address: Address::parse(request.url)?,
-            body: request.body,
-            headers,
-        };
-        Ok(Exchange { request, first })
+        Ok(Exchange { request, first: Hop::first(request)? })
     }
 
     /// Gives each piece of the final body to `receive`, with the status, which it then returns.
@@ -112,7 +36,7 @@ impl<'a> Exchange<'a> {
         mut receive: impl FnMut(&mut Context, u16, &[u8]) -> Result<()>,
     ) -> Result<u16> {
         let _bound = Bound::new(cx, self.request.timeout());
-        let response = self.final_response(cx)?;
+        let response = self.follow_redirects(|hop| self.perform(cx, hop))?;
         let (status, announced) = (response.status().as_u16(), response.body().content_length());
         self.require_within_limit(announced.unwrap_or_default())?;
         let mut block = vec![0; announced.map_or(READ_BLOCK, |length| length.clamp(1, READ_BLOCK)) as usize];
@@ -133,10 +57,13 @@ impl<'a> Exchange<'a> {
         Ok(())
     }
 
-    fn final_response(&self, cx: &mut Context) -> Result<Response<Body>> {
+    fn follow_redirects(
+        &self,
+        mut perform: impl FnMut(&Hop<'_>) -> Result<Response<Body>>,
+    ) -> Result<Response<Body>> {
         let mut hop = self.first.clone();
         for _ in 0..=MAX_REDIRECTS {
-            let response = self.perform(cx, &hop)?;
+            let response = perform(&hop)?;
             let status = response.status().as_u16();
             let is_followed = self.request.follow_redirects && matches!(status, 300..=303 | 307 | 308);
             match response
@@ -166,17 +93,19 @@ impl<'a> Exchange<'a> {
             }
         }
         let agent = agent_for(&Route { proxy, is_guarded, is_tls: hop.address.is_tls() })?;
-        loop {
-            ATTEMPT.with_borrow_mut(|attempt| attempt.made_contact = false);
-            match hop.call(&agent) {
-                // The server closed a kept connection just as it was reused. That one is now gone from the pool.
-                Err(Error::Io(error))
-                    if is_disconnection(&error)
-                        && hop.method != "POST"
-                        && !ATTEMPT.with_borrow(|it| it.made_contact) => {}
-                outcome => return outcome.map_err(|error| self.failure(cx, error)),
+        ATTEMPT.with_borrow_mut(|attempt| attempt.has_dialed = false);
+        let outcome = match hop.call(&agent, Reuse::KeptOrNew) {
+            // The server may have closed a kept connection just as it was reused.
+            Err(Error::Io(error))
+                if is_disconnection(&error)
+                    && hop.method != "POST"
+                    && !ATTEMPT.with_borrow(|it| it.has_dialed) =>
+            {
+                hop.call(&agent, Reuse::NewOnly)
             }
-        }
+            outcome => outcome,
+        };
+        outcome.map_err(|error| self.failure(cx, error))
     }
 
     fn failure(&self, cx: &Context, error: Error) -> Fault {
@@ -198,7 +127,8 @@ impl<'a> Exchange<'a> {
                 Some(rustls::Error::InvalidCertificate(fault)) => bad_certificate(fault),
                 _ => transport_error(error),
             },
-            Error::BadUri(_) | Error::Http(_) => transport_error("the URL is malformed"),
+            // Its text would repeat the URL.
+            Error::BadUri(_) => transport_error("the URL is malformed"),
             other => transport_error(other),
         }
     }
@@ -209,11 +139,80 @@ fn bad_certificate(fault: &CertificateError) -> Fault {
         CertificateError::NotValidForName | CertificateError::NotValidForNameContext { .. } => {
             transport_error("the server's certificate is for another host")
         }
+        CertificateError::Expired
+        | CertificateError::ExpiredContext { .. }
+        | CertificateError::NotValidYet
+        | CertificateError::NotValidYetContext { .. } => {
+            transport_error("the server's certificate has expired, or is not valid yet")
+                .with_help("renew it, or correct this machine's clock")
+        }
         _ => transport_error(format_args!("the server's certificate is not trusted ({fault})"))
             .with_help("to trust a private authority, name its PEM file in SSL_CERT_FILE"),
     }
 }
 
-fn is_disconnection(error: &io::Error) -> bool {
-    matches!(error.kind(), ErrorKind::UnexpectedEof | ErrorKind::ConnectionReset | ErrorKind::BrokenPipe)
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::http::request;
+    use hhy_core::fault::Reason;
+    use hhy_core::transfer::Snapshot;
+    use hhy_core::{Engine, Settings, Value, Visibility, shape};
+    use std::net::TcpListener;
+    use std::rc::Rc;
+
+    struct NoScript;
+
+    impl Engine for NoScript {
+        fn call(&self, _: &mut Context, _: &Value, _: Value, _: Visibility) -> Result<Value> {
+            unreachable!()
+        }
+
+        fn locate(&self, _: &Context, _: &mut Fault) {}
+
+        fn snapshot(&self, _: &Context, _: &Value) -> Result<Box<dyn Snapshot>> {
+            unreachable!()
+        }
+    }
+
+    fn context() -> Context {
+        let settings = Settings {
+            limits: Default::default(),
+            dry_run: false,
+            policy: Default::default(),
+            args: Vec::new(),
+            assets: Vec::new(),
+            path_prefix: String::new(),
+            module_paths: Vec::new(),
+            callables: Vec::new(),
+            core_value: crate::core_value,
+        };
+        Context::new(settings.into(), Rc::new(NoScript))
+    }
+
+    /// The guard refuses every server that a test can start, so the hops before the last are answered here.
+    #[test]
+    fn the_guard_refuses_a_private_address_at_a_later_redirect() {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        listener.set_nonblocking(true).unwrap();
+        let (mut cx, private) = (context(), format!("http://{}/", listener.local_addr().unwrap()));
+        let options = shape!(Map: "allow_private_networks").build([false.into()]);
+        let built =
+            request::build(&cx, "http.get", "GET", &["http://first.invalid/".into(), options]).unwrap();
+        let request = Request::read("send", &built).unwrap();
+        let (exchange, _bound) = (Exchange::new(&request).unwrap(), Bound::new(&cx, request.timeout()));
+        let mut locations = ["http://second.invalid/", &private].into_iter();
+        let outcome = exchange.follow_redirects(|hop| match locations.next() {
+            Some(location) => {
+                let redirect = Response::builder().status(302).header(header::LOCATION, location);
+                Ok(redirect.body(Body::builder().data("")).unwrap())
+            }
+            None => {
+                assert_eq!(hop.address.0.to_string(), private);
+                exchange.perform(&mut cx, hop)
+            }
+        });
+        assert!(matches!(outcome.unwrap_err().details().reason, Reason::Error(Code::HttpPrivateNetwork, _)));
+        assert_eq!(listener.accept().unwrap_err().kind(), ErrorKind::WouldBlock);
+    }
 }

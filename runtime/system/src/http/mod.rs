@@ -3,6 +3,7 @@
 mod agents;
 mod exchange;
 mod guard;
+mod hop;
 mod proxy;
 pub mod request;
 mod socket;
@@ -110,8 +111,8 @@ pub fn send_to(cx: &mut Context, args: &mut [Value]) -> Result<Value> {
     }
     let _slot = Slots::files(cx, 1)?;
     let (status, size) = with_retries(cx, &request, |cx, exchange| {
-        let mut output =
-            Output::replacing(cx, target, Placement { overwrite: true, create_parents: true, mode: None })?;
+        let placement = Placement { overwrite: true, create_parents: true, ..Placement::default() };
+        let mut output = Output::replacing(cx, target, placement)?;
         let mut size = 0;
         let status = exchange.attempt(cx, |cx, status, bytes| {
             let kept = if is_success(status) { bytes } else { &[] };

@@ -3,7 +3,7 @@
 use super::guard::is_within;
 use super::request::Request;
 use super::transport_error;
-use super::url::{Address, endpoint};
+use super::url::{Address, endpoint, has_bad_port};
 use crate::environment;
 use hhy_core::{Context, Result};
 use std::net::IpAddr;
@@ -16,6 +16,7 @@ pub fn choose(cx: &Context, request: &Request<'_>, address: &Address) -> Result<
         None => from_environment(cx, address),
     };
     let parse = |url: String| match Proxy::new(&url) {
+        Ok(proxy) if has_bad_port(proxy.uri()) => Err(transport_error("the proxy's URL has a bad port")),
         Ok(proxy) if !matches!(proxy.protocol(), ProxyProtocol::Socks4 | ProxyProtocol::Socks4A) => Ok(proxy),
         _ => Err(transport_error("the proxy must be an http, https, socks5 or socks5h URL")),
     };

@@ -1,12 +1,13 @@
 //! The HttpRequest record: making one, changing a copy, and reading it back.
 
-use super::url;
 use crate::arguments::{self, Options, without_nul};
 use hhy_core::{Context, Fault, Map, RecordKind, Result, Shape, Value, View, display, fail, shape};
 use hhy_format::Unit;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use std::time::Duration;
 
 const DEFAULT_TIMEOUT_NANOS: f64 = 30e9;
+const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 
 fn layout() -> &'static Shape {
     shape!(HttpRequest: "method", "url", "body", "headers", "timeout_ns", "retry_count", "retry_backoff_ns",
@@ -89,7 +90,6 @@ pub fn build(cx: &Context, who: &str, method: &str, args: &[Value]) -> Result<Va
 fn with_query(who: &str, address: &str, query: &Map) -> Result<Value> {
     let (head, fragment) = address.split_at(address.find('#').unwrap_or(address.len()));
     let mut full = [head, if head.contains('?') { "&" } else { "?" }].concat();
-    let is_unreserved = |byte: u8| byte.is_ascii_alphanumeric() || b"-_.~".contains(&byte);
     for (index, (key, value)) in query.iter().enumerate() {
         let text = match value.view() {
             View::Null => String::new(),
@@ -97,9 +97,9 @@ fn with_query(who: &str, address: &str, query: &Map) -> Result<Value> {
             _ => return Err(Fault::expected(who, "Strings, numbers, Bools or null in `query`", value)),
         };
         full.extend((index > 0).then_some('&'));
-        url::encode(&mut full, key.as_bytes(), is_unreserved);
+        full.extend(utf8_percent_encode(key, RESERVED));
         full.push('=');
-        url::encode(&mut full, text.as_bytes(), is_unreserved);
+        full.extend(utf8_percent_encode(&text, RESERVED));
     }
     Ok((full + fragment).into())
 }

@@ -30,8 +30,8 @@ const HEAD_START: Duration = Duration::from_millis(200);
 pub struct Attempt {
     deadline: Option<Instant>,
     signals: Vec<Arc<JobSignal>>,
-    /// Whether the latest request needed a new connection, or has had any answer.
-    pub made_contact: bool,
+    /// Whether the latest request needed a new connection.
+    pub has_dialed: bool,
     pub met_private_address: bool,
 }
 
@@ -178,6 +178,11 @@ impl Write for Socket {
     }
 }
 
+pub fn is_disconnection(error: &io::Error) -> bool {
+    use ErrorKind::{BrokenPipe, ConnectionAborted, ConnectionReset, UnexpectedEof};
+    matches!(error.kind(), UnexpectedEof | ConnectionReset | ConnectionAborted | BrokenPipe)
+}
+
 #[derive(Debug)]
 pub struct Connection {
     socket: Socket,
@@ -190,13 +195,19 @@ impl Transport for Connection {
     }
 
     fn transmit_output(&mut self, amount: usize, _: NextTimeout) -> Result<(), Error> {
-        Ok(self.socket.write_all(&self.buffers.output()[..amount])?)
+        match self.socket.write_all(&self.buffers.output()[..amount]) {
+            // A server may answer an upload and hang up in the middle of it. The read that follows tells.
+            Err(error) if is_disconnection(&error) => Ok(()),
+            outcome => Ok(outcome?),
+        }
     }
 
     fn await_input(&mut self, _: NextTimeout) -> Result<bool, Error> {
-        let amount = self.socket.read(self.buffers.input_append_buf())?;
+        let amount = self.socket.read(self.buffers.input_append_buf()).map_err(|error| {
+            // `ureq` would take a reset for the proper end of a body that has no stated length.
+            if is_disconnection(&error) { ErrorKind::BrokenPipe.into() } else { error }
+        })?;
         self.buffers.input_appended(amount);
-        ATTEMPT.with_borrow_mut(|attempt| attempt.made_contact |= amount > 0);
         Ok(amount > 0)
     }
 
@@ -218,7 +229,7 @@ impl<In: Transport> Connector<In> for Dialer {
         if let Some(tunnel) = tunnel {
             return Ok(Some(Either::A(tunnel)));
         }
-        ATTEMPT.with_borrow_mut(|attempt| attempt.made_contact = true);
+        ATTEMPT.with_borrow_mut(|attempt| attempt.has_dialed = true);
         let (host, port) = endpoint(details.uri);
         let socket = match &self.socks {
             None => connect(resolve(host, port, self.is_guarded)?)?,

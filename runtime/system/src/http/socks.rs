@@ -1,7 +1,6 @@
 //! The SOCKS5 handshake (RFC 1928 and 1929). That of `ureq` works only on its own connections.
 
 use super::socket::{Socket, resolve};
-use percent_encoding::percent_decode_str;
 use std::io::{self, Read, Write};
 use std::net::IpAddr;
 use ureq::Proxy;
@@ -29,8 +28,7 @@ fn log_in(socket: &mut Socket, proxy: &Proxy) -> io::Result<()> {
     let is_accepted = match read(socket)? {
         [VERSION, NO_PASSWORD] => true,
         [VERSION, PASSWORD] => {
-            let field =
-                |text: Option<&str>| with_length(&Vec::from_iter(percent_decode_str(text.unwrap_or(""))));
+            let field = |text: Option<&str>| with_length(text.unwrap_or_default().as_bytes());
             socket.write_all(&[vec![1], field(proxy.username())?, field(proxy.password())?].concat())?;
             matches!(read(socket)?, [_, 0])
         }

@@ -3,20 +3,27 @@
 use super::transport_error;
 use hhy_core::{Context, Fault, Result};
 use hhy_policy::Access;
-use std::fmt::Write;
+use percent_encoding::{AsciiSet, CONTROLS, NON_ALPHANUMERIC, percent_encode, utf8_percent_encode};
 use ureq::http::Uri;
 
-/// Adds `bytes` to `out`, each as `%XX` unless it is to be `kept`.
-pub fn encode(out: &mut String, bytes: &[u8], kept: impl Fn(u8) -> bool) {
-    for &byte in bytes {
-        if kept(byte) { out.push(byte.into()) } else { _ = write!(out, "%{byte:02X}") }
-    }
+// What each part of a URL has as `%XX`, beside all that is not ASCII.
+const IN_CREDENTIALS: &AsciiSet = &NON_ALPHANUMERIC.remove(b':').remove(b'%');
+const IN_TARGET: &AsciiSet = &CONTROLS.add(b'"').add(b'<').add(b'>').add(b'`');
+const IN_LOCATION: &AsciiSet = &CONTROLS.add(b' ');
+
+fn default_port(uri: &Uri) -> u16 {
+    if uri.scheme_str() == Some("https") { 443 } else { 80 }
 }
 
 /// The host of `uri` with no brackets, and its port or that of its scheme.
 pub fn endpoint(uri: &Uri) -> (&str, u16) {
-    let default_port = if uri.scheme_str() == Some("https") { 443 } else { 80 };
-    (uri.host().unwrap_or_default().trim_matches(['[', ']']), uri.port_u16().unwrap_or(default_port))
+    (uri.host().unwrap_or_default().trim_matches(['[', ']']), uri.port_u16().unwrap_or(default_port(uri)))
+}
+
+/// Whether what follows the host is no port. `Uri` would take it for the default one.
+pub fn has_bad_port(uri: &Uri) -> bool {
+    let after_host = uri.authority().and_then(|it| it.as_str().rsplit(['@', ']']).next()?.split_once(':'));
+    after_host.is_some_and(|(_, port)| !port.is_empty()) && uri.port().is_none()
 }
 
 fn malformed(reason: &str) -> Fault {
@@ -43,29 +50,29 @@ impl Address {
         let (credentials, host) =
             authority.rsplit_once('@').map_or((None, authority), |(it, host)| (Some(it), host));
         if let Some(credentials) = credentials {
-            encode(&mut sent, credentials.as_bytes(), |byte| {
-                byte.is_ascii_alphanumeric() || b":%".contains(&byte)
-            });
+            sent.extend(utf8_percent_encode(credentials, IN_CREDENTIALS));
             sent.push('@');
         }
-        // `Uri` would take a bad port for none.
-        let port = host.rsplit(']').next().and_then(|it| it.split_once(':')).map_or("", |(_, port)| port);
-        if !port.is_empty() && port.parse::<u16>().is_err() {
-            return Err(malformed("has a bad port"));
+        // A redirect's host arrives escaped.
+        if !host.is_ascii() || host.contains('%') && !host.starts_with('[') {
+            return Err(malformed("has a host name that is not plain ASCII; write it in its `xn--` form"));
         }
         sent.push_str(host.strip_suffix(':').unwrap_or(host));
         let (path, query) = split_before(target, &['?']);
         for part in [&without_dot_segments(path), query] {
-            encode(&mut sent, part.as_bytes(), |byte| byte.is_ascii() && !b"\"<>`".contains(&byte));
+            sent.extend(utf8_percent_encode(part, IN_TARGET));
         }
-        let uri = sent.parse::<Uri>().ok().filter(|uri| !endpoint(uri).0.is_empty());
-        uri.map(Address).ok_or_else(|| malformed("is malformed"))
+        match sent.parse::<Uri>() {
+            Ok(uri) if endpoint(&uri).0.is_empty() => Err(malformed("has no host")),
+            Ok(uri) if has_bad_port(&uri) => Err(malformed("has a bad port")),
+            Ok(uri) => Ok(Address(uri)),
+            Err(error) => Err(malformed(&format!("is malformed ({error})"))),
+        }
     }
 
     /// Where a `Location` header leads from here.
     pub fn join(&self, location: &[u8]) -> Result<Address> {
-        let mut reference = String::new();
-        encode(&mut reference, location, |byte| byte.is_ascii_graphic());
+        let reference = percent_encode(location, IN_LOCATION).to_string();
         let reference = split_before(&reference, &['#']).0;
         let (scheme, path) = (self.0.scheme_str().unwrap_or_default(), self.0.path());
         let origin = format!("{scheme}://{}", self.0.authority().map_or("", |it| it.as_str()));
@@ -77,6 +84,28 @@ impl Address {
             [] => self.0.to_string(),
             _ => format!("{origin}{}/{reference}", path.rsplit_once('/').unwrap_or_default().0),
         })
+    }
+
+    fn credentials(&self) -> Option<&str> {
+        Some(self.0.authority()?.as_str().rsplit_once('@')?.0)
+    }
+
+    /// This address with the `user:password` of `other`, unless it has its own.
+    pub fn with_credentials_of(self, other: &Address) -> Result<Address> {
+        match (self.credentials(), other.credentials()) {
+            (None, Some(kept)) => {
+                Address::parse(&self.0.to_string().replacen("//", &format!("//{kept}@"), 1))
+            }
+            _ => Ok(self),
+        }
+    }
+
+    pub fn host_header(&self) -> String {
+        let host = self.0.host().unwrap_or_default();
+        match self.0.port_u16().filter(|port| *port != default_port(&self.0)) {
+            Some(port) => format!("{host}:{port}"),
+            None => host.into(),
+        }
     }
 
     pub fn is_tls(&self) -> bool {
@@ -136,6 +165,30 @@ mod tests {
             ["ftp://a/b", "file:/etc", "http://a:99999/", "http://a:x/", "http:///b", "http://[::1"]
         {
             assert!(base.join(refused.as_bytes()).is_err(), "{refused}");
+        }
+    }
+
+    #[test]
+    fn a_host_that_is_not_ascii_is_refused_with_the_remedy() {
+        let redirected = Address::parse("http://a/").unwrap().join("//bücher.test/".as_bytes());
+        for outcome in [Address::parse("http://bücher.test/"), redirected] {
+            assert!(format!("{:?}", outcome.err()).contains("xn--"));
+        }
+    }
+
+    #[test]
+    fn a_port_is_a_number_that_fits() {
+        let is_bad = |url: &str| super::has_bad_port(&url.parse().unwrap());
+        assert!(["socks5://a:99999", "http://u:p@a:x", "http://[::1]:x"].into_iter().all(is_bad));
+        assert!(!["socks5://a:1080", "http://u:p@a", "http://[::1]", "http://a:"].into_iter().any(is_bad));
+    }
+
+    #[test]
+    fn the_host_header_has_a_port_only_if_the_scheme_does_not_imply_it() {
+        for (url, expected) in
+            [("https://u:p@a:443/", "a"), ("http://a:443", "a:443"), ("http://[::1]", "[::1]")]
+        {
+            assert_eq!(Address::parse(url).unwrap().host_header(), expected);
         }
     }
 }
