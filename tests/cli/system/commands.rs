@@ -1,6 +1,7 @@
 use super::{Running, eval};
 use crate::support::{Run, Sandbox};
 use rustix::pty::{OpenptFlags, grantpt, openpt, ptsname, unlockpt};
+use std::os::fd::OwnedFd;
 
 #[test]
 fn arguments_stay_text_and_may_be_paths() {
@@ -71,13 +72,46 @@ fn a_background_process_neither_holds_the_call_nor_dies_of_it() {
     sandbox.wait_for("done");
 }
 
-#[test]
-fn a_child_gets_empty_input_in_place_of_a_terminal() {
+/// A new terminal: its controller, and the end that a program uses.
+fn terminal() -> (OwnedFd, OwnedFd) {
     let controller = openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY).unwrap();
     grantpt(&controller).and_then(|()| unlockpt(&controller)).unwrap();
     let flags = rustix::fs::OFlags::RDWR | rustix::fs::OFlags::NOCTTY;
     let terminal =
         rustix::fs::open(ptsname(&controller, []).unwrap(), flags, rustix::fs::Mode::empty()).unwrap();
+    (controller, terminal)
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_command_may_write_to_the_terminal_and_fails_if_it_prompts_there() {
+    let script = r#"print(shell("echo note > /dev/tty").exit_code)
+        show(attempt { shell("stty -echo < /dev/tty") })
+        shell("read answer < /dev/tty")"#;
+    for redirection in ["", "< /dev/null"] {
+        let (sandbox, (_controller, terminal)) = (Sandbox::new(), terminal());
+        let (script, start) = (sandbox.script(&[], script), format!("exec \"$@\" {redirection}"));
+        let mut session = sandbox.program("setsid");
+        session.args(["--wait", "--ctty", "env", "--default-signal", "sh", "-c", &start, "sh"]);
+        session.arg(script.get_program()).args(script.get_args()).stdin(terminal);
+        let ran = Running::start(&mut session).end().exits(4).says("tried to use the terminal");
+        assert_eq!(ran.stdout, "0\nHHY_PROCESS\n");
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn ignored_signals_neither_lose_an_exit_code_nor_reach_a_pipeline() {
+    let sandbox = Sandbox::new();
+    let script = sandbox.script(&[], r#"print(shell("exit 3").exit_code, [shell("yes | head -1").stderr])"#);
+    let mut ignoring = sandbox.program("env");
+    ignoring.arg("--ignore-signal=CHLD,PIPE").arg(script.get_program()).args(script.get_args());
+    ignoring.ran().prints("3 [\"\"]\n");
+}
+
+#[test]
+fn a_child_gets_empty_input_in_place_of_a_terminal() {
+    let (_controller, terminal) = terminal();
     let script = r#"print([run(["cat"]).stdout, run(["cat"], {stdin: "given"}).stdout])
         show(attempt { run(["sleep", "600"], {timeout: 50ms}) })"#;
     let sandbox = Sandbox::new();

@@ -24,7 +24,7 @@ plan: parallel effect=process lazy=true cancel=true
 plan: save_lines effect=filesystem lazy=false cancel=true
   target="out"
 plan: run effect=process lazy=false cancel=true
-  program="tool"
+  program="tool" arguments="<redacted>"
 "#;
     assert_eq!(sandbox.script(&["--dry-run"], script).ran().exits(0).stderr, plan);
     assert_eq!(sandbox.sh("ls -A"), "in\n");
@@ -41,4 +41,22 @@ fn nothing_changes_but_mistakes_are_still_found() {
     let ran = sandbox.script(&["--dry-run"], script).ran().exits(0);
     assert_eq!(ran.stdout, "f g f d true false\nHHY_TYPE\nHHY_UNBOUNDED_BARRIER\nHHY_TYPE\n");
     assert_eq!([sandbox.text("f"), sandbox.sh("ls -A")], ["old", "f\n"]);
+}
+
+#[test]
+fn a_command_shows_its_paths_and_options_and_nothing_that_may_be_a_secret() {
+    let script = r#"run(["rm", "-rf", "--", path("build/old")], {cwd: "site"})
+        run(["tool", "-psecret", "--token=secret", "--key", "secret", "https://u:secret@h.test/x?secret"])
+        shell("curl -H 'Authorization: Bearer secret' --fail")
+        shell("TOKEN=secret tool")
+        run(["true"], {env: {TOKEN: "secret"}, stdin: "secret"})"#;
+    let plan = Sandbox::new().script(&["--dry-run"], script).ran().exits(0).stderr;
+    let expected = [
+        r#"program="rm" arguments="-rf -- build/old" cwd="site""#,
+        r#"program="tool" arguments="<redacted> --token=<redacted> --key <redacted> https://h.test/x?<redacted>""#,
+        r#"program="/bin/sh" arguments="-c curl -H <redacted> --fail""#,
+        r#"program="/bin/sh" arguments="-c <redacted>""#,
+        r#"program="true""#,
+    ];
+    assert_eq!(plan.lines().filter_map(|line| line.strip_prefix("  ")).collect::<Vec<_>>(), expected);
 }

@@ -6,7 +6,7 @@ use crate::wait;
 use hhy_core::fault::Reason;
 use hhy_core::{Code, Context, Fault, Result, fail};
 use rustix::event::{PollFd, PollFlags};
-use rustix::process::Pid;
+use rustix::process::{Pid, WaitId, WaitIdOptions, waitid};
 use std::fs::File;
 use std::io::{self, ErrorKind, Read, Write};
 use std::os::fd::OwnedFd;
@@ -56,6 +56,13 @@ impl Child {
         Child { process, _ticket: ticket }
     }
 
+    /// The system stops a background group that reads or sets up the terminal, and nothing would resume it.
+    fn is_stopped_at_terminal(&self) -> bool {
+        let options = WaitIdOptions::STOPPED | WaitIdOptions::NOHANG;
+        let status = waitid(WaitId::Pid(Pid::from_child(&self.process)), options).ok().flatten();
+        matches!(status.and_then(|it| it.stopping_signal()), Some(libc::SIGTTIN | libc::SIGTTOU))
+    }
+
     pub fn finish(mut self, cx: &mut Context, invocation: &Invocation<'_>) -> Result<Finished> {
         let Invocation { program, max_output, .. } = *invocation;
         let mut stdin = without_blocking(self.process.stdin.take())?;
@@ -81,6 +88,11 @@ impl Child {
                 break Ok(status.code().unwrap_or_else(|| 128 + status.signal().unwrap_or_default()));
             } else if let Err(fault) = wait::prepare(cx).and_then(|()| require_in_time(invocation, start)) {
                 break Err(fault);
+            } else if self.is_stopped_at_terminal() {
+                let message =
+                    format!("{program} tried to use the terminal, as for a password, and a command cannot");
+                break Err(Fault::new(Code::Process, message)
+                    .with_help("give it what it asks for through `stdin`, `env` or its own options"));
             }
             let readers = pipes.iter().flatten().map(|pipe| PollFd::new(pipe, PollFlags::IN));
             let mut open: Vec<_> =

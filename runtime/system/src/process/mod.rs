@@ -2,6 +2,7 @@
 
 mod child;
 mod launch;
+mod outline;
 pub mod table;
 
 use crate::arguments::{self, Options, without_nul};
@@ -55,12 +56,16 @@ impl<'a> Invocation<'a> {
         })
     }
 
-    /// Runs it, if the policy allows the command `name`.
-    fn perform(&self, cx: &mut Context, name: &str) -> Result<Value> {
+    /// Runs it, if the policy allows the command `name`. A dry run shows the `outline` of its arguments instead.
+    fn perform(&self, cx: &mut Context, name: &str, outline: impl FnOnce() -> String) -> Result<Value> {
         cx.permit(Access::Run(name))?;
         self.env.iter().try_for_each(|(name, _)| cx.permit(Access::SetEnv(name)))?;
-        // Arguments may hold secrets.
-        if dry_run::describe(cx, &[("program", self.program)])? {
+        if cx.settings.dry_run {
+            let outline = outline();
+            let mut subjects = vec![("program", self.program)];
+            subjects.extend((!self.arguments.is_empty()).then_some(("arguments", outline.as_str())));
+            subjects.extend(self.cwd.map(|cwd| ("cwd", cwd)));
+            dry_run::describe(cx, &subjects)?;
             let fields = [0.into(), "".into(), "".into(), Value::unit(Unit::Duration, 0.0), true.into()];
             return Ok(
                 shape!(CommandResult: "exit_code", "stdout", "stderr", "duration", "dry_run").build(fields)
@@ -101,12 +106,14 @@ pub fn run(cx: &mut Context, args: &mut [Value]) -> Result<Value> {
     // A Path names a file, and `path("./tool")` has lost the `./` that would keep it from being searched for.
     let is_bare_path = items[0].as_path().is_some_and(|path| !path.contains('/'));
     let program = &[if is_bare_path { "./" } else { "" }, program].concat();
-    Invocation::new(program, arguments, Options::new("run", args.get(1))?)?.perform(cx, program)
+    Invocation::new(program, arguments, Options::new("run", args.get(1))?)?
+        .perform(cx, program, || outline::of_arguments(&items[1..]))
 }
 
 pub fn shell(cx: &mut Context, args: &mut [Value]) -> Result<Value> {
     let command = without_nul("a command", arguments::text("shell", &args[0])?)?;
-    Invocation::new(SHELL, &["-c", command], Options::new("shell", args.get(1))?)?.perform(cx, "sh")
+    Invocation::new(SHELL, &["-c", command], Options::new("shell", args.get(1))?)?
+        .perform(cx, "sh", || outline::of_shell_command(command))
 }
 
 struct OutputLines {
