@@ -71,6 +71,39 @@ fn a_single_file_is_watched_through_its_removal_and_return() {
 }
 
 #[test]
+fn a_directory_that_is_renamed_and_put_back_is_still_watched() {
+    let sandbox = Sandbox::new();
+    sandbox.sh("mkdir a");
+    let mut watcher = Watcher::start(&sandbox, r#"watch(path("."), {recursive: true})"#, "probe");
+    for (from, to) in [("a", "b"), ("b", "a")] {
+        std::fs::rename(sandbox.path(from), sandbox.path(to)).unwrap();
+    }
+    watcher.expect("sleep 0.1; : > a/f", &["created a/f null"]);
+}
+
+#[test]
+fn a_watch_follows_a_link_on_its_way_that_is_switched() {
+    for target in ["current", "current/config"] {
+        let sandbox = Sandbox::with(&[("v2/config", "")]);
+        sandbox.sh("mkdir v1; ln -s v1 current");
+        let mut watcher = Watcher::start(&sandbox, &format!("watch(path({target:?}))"), "v1/config");
+        sandbox.sh("sleep 0.1");
+        crate::support::point(&sandbox.path("current"), "v2");
+        watcher.expect("", &["created current/config null"]);
+        watcher.expect("sleep 0.1; echo >> v2/config", &["modified current/config null"]);
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_single_file_is_seen_to_change_under_another_name() {
+    let sandbox = Sandbox::with(&[("other/name", "")]);
+    let mut watcher = Watcher::start(&sandbox, r#"watch(path("etc/config"))"#, "etc/config");
+    watcher.expect("ln other/name etc/config", &["created etc/config null"]);
+    watcher.expect("sleep 0.1; echo >> other/name", &["modified etc/config null"]);
+}
+
+#[test]
 fn debounce_merges_the_events_of_one_file() {
     let sandbox = Sandbox::with(&[("a", "")]);
     let mut watcher = Watcher::start(&sandbox, r#"watch(path(".")) |> debounce(1h)"#, "probe");

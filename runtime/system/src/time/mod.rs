@@ -2,6 +2,7 @@
 
 pub mod debounce;
 mod snapshot;
+mod subscription;
 pub mod watch;
 
 use crate::{arguments, wait};

@@ -36,8 +36,8 @@ impl State {
 #[derive(Default)]
 pub struct Snapshot {
     files: Vec<(String, State)>,
-    /// The directories in which a change can make the next snapshot differ.
-    pub folders: Vec<(PathBuf, Identity)>,
+    /// Where a change can make the next snapshot differ: absolute paths, nearly all of directories.
+    pub places: Vec<(PathBuf, Identity)>,
 }
 
 #[derive(Debug, PartialEq)]
@@ -47,24 +47,34 @@ pub struct Change {
     pub old_path: Option<String>,
 }
 
+fn place(path: &Path) -> Option<(PathBuf, Identity)> {
+    Some((std::path::absolute(path).ok()?, State::of(&fs::metadata(path).ok()?).identity))
+}
+
+/// For each of `steps`, the nearest folder above it that exists.
+fn folders_of(steps: &[PathBuf]) -> Vec<(PathBuf, Identity)> {
+    steps.iter().filter_map(|step| step.ancestors().skip(1).find_map(place)).collect()
+}
+
 impl Snapshot {
-    /// A file, which may be missing. It is seen through its folder, since an editor saves by replacing it.
+    /// A file, which may be missing. Its folder shows an editor replacing it, and those of the links on the way
+    /// show them being switched. Only the file itself shows a write through another name or mount.
     pub fn of_file(path: &str) -> Snapshot {
         let files = fs::metadata(path).iter().map(|metadata| (path.into(), State::of(metadata))).collect();
-        let nearest_folder = |place: PathBuf| {
-            let mut folders = place.ancestors().skip(1);
-            folders.find_map(|folder| Some((folder.into(), State::of(&fs::metadata(folder).ok()?).identity)))
-        };
-        let places = [std::path::absolute(path).ok(), hhy_policy::real_location(path.as_ref())];
-        let mut folders: Vec<_> = places.into_iter().flatten().filter_map(nearest_folder).collect();
-        folders.dedup();
-        Snapshot { files, folders }
+        let mut places = folders_of(&hhy_policy::steps_to(path.as_ref()));
+        places.extend(place(path.as_ref()));
+        Snapshot { files, places }
     }
 
     pub fn of_directory(cx: &mut Context, root: &str, recursive: bool) -> Result<Snapshot> {
-        let metadata = fs::metadata(root).map_err(|error| failure("watch", root, error))?;
-        let mut snapshot =
-            Snapshot { files: Vec::new(), folders: vec![(root.into(), State::of(&metadata).identity)] };
+        let refuse = |error| failure("watch", root, error);
+        let metadata = fs::metadata(root).map_err(refuse)?;
+        let cwd =
+            if root.starts_with('/') { PathBuf::new() } else { std::env::current_dir().map_err(refuse)? };
+        let mut links = hhy_policy::steps_to(root.as_ref());
+        links.pop();
+        let mut snapshot = Snapshot { files: Vec::new(), places: folders_of(&links) };
+        snapshot.places.push((cwd.join(root), State::of(&metadata).identity));
         let mut walk = Walk::new(cx, root, ())?;
         while let Some(kind) = walk.advance()? {
             cx.check()?;
@@ -74,7 +84,7 @@ impl Snapshot {
             }
             let Ok(state) = fs::symlink_metadata(walk.path()).map(|it| State::of(&it)) else { continue };
             if kind.is_dir() {
-                snapshot.folders.push((Path::to_owned(walk.path()), state.identity));
+                snapshot.places.push((cwd.join(walk.path()), state.identity));
                 walk.enter(cx, ())?;
             } else {
                 snapshot.files.push((walk.utf8_path()?.into(), state));
@@ -140,7 +150,7 @@ mod tests {
                     State { identity: Identity { device: 1, inode, created }, modified: None, size },
                 )
             });
-            Snapshot { files: files.collect(), folders: Vec::new() }
+            Snapshot { files: files.collect(), places: Vec::new() }
         };
         let changes = snapshot(before).changes_to(&snapshot(after));
         changes.iter().map(|change| format!("{} {}", change.kind, change.path)).collect()
