@@ -91,6 +91,14 @@ fn an_item_may_be_a_stream_or_hold_functions_but_a_result_may_not() {
 }
 
 #[test]
+fn each_job_gets_all_of_its_stream_and_no_more_is_pulled() {
+    let script = r#"let mut pulled = 0
+        let streams = 1..6 |> stream |> map { n -> n..99999 |> stream |> inspect { pulled = pulled + 1 } }
+        print(streams |> parallel(3) { it |> take(2000) |> sum } |> collect, pulled)"#;
+    eval(script).prints("[2001000, 2003000, 2005000, 2007000, 2009000] 10000\n");
+}
+
+#[test]
 fn a_result_may_reach_the_bounds_on_size_and_depth() {
     let script = r#"fn nest(depth) { return 0..depth |> stream |> reduce(null) { [it.acc] } }
         for depth in [128, 129] { show(attempt { [depth] |> stream |> parallel(1, nest) |> count }) }
