@@ -99,13 +99,13 @@ impl Evaluator {
     ) -> Evaluated {
         let Node::Call { callee, arguments } = env.ast.node(id) else { unreachable!("the node is a call") };
         let (site, arguments) = (env.site(id, Construct::Call), env.ast.list(arguments));
-        let function = self.callee(cx, env, callee)?;
-        if let (None, Some(path)) = (&piped, asset_literal(env, callee, arguments)) {
+        if let (None, Some((builtin, path))) = (&piped, asset_literal(env, callee, arguments)) {
             let index = self.modules.borrow()[env.module as usize].0.assets.get(&path).copied();
             let index =
                 index.ok_or_else(|| self.raise(cx, site, Mistake::AssetNotFound(env.ast.text(path))))?;
-            return self.call_at(cx, site, &function, &mut [i64::from(index).into()]);
+            return self.call_at(cx, site, &Value::builtin(builtin), &mut [i64::from(index).into()]);
         }
+        let function = self.callee(cx, env, callee)?;
         let mut values = Vec::from_iter(piped);
         for &argument in arguments {
             values.push(self.evaluate(cx, env, argument)?);
@@ -207,11 +207,12 @@ fn error_handler(ast: &Ast, stage: NodeId) -> Option<NodeId> {
     ast.list(arguments).last().copied().filter(|_| ast.text(name) == Builtin::OnError.name())
 }
 
-/// The literal in a direct call of the built-in `asset` or `asset_bytes`.
-fn asset_literal(env: &Env, callee: NodeId, arguments: &[NodeId]) -> Option<Symbol> {
+/// The built-in and the literal of a direct call of `asset` or `asset_bytes`.
+fn asset_literal(env: &Env, callee: NodeId, arguments: &[NodeId]) -> Option<(Builtin, Symbol)> {
     let (Node::Name(Symbol::ASSET | Symbol::ASSET_BYTES), &[only]) = (env.ast.node(callee), arguments) else {
         return None;
     };
     let Node::Str(path) = env.ast.node(only) else { return None };
-    env.scope.find(env.text(callee)).is_none().then_some(path)
+    let name = env.text(callee);
+    env.scope.find(name).is_none().then_some((Builtin::from_name(name)?, path))
 }

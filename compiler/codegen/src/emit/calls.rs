@@ -9,7 +9,7 @@ use crate::resolve::Binding;
 use hhy_format::code::{Instr, Op, Site};
 use hhy_format::contract::flag;
 use hhy_format::{Builtin, Construct, Mistake};
-use hhy_syntax::ast::{Node, NodeId};
+use hhy_syntax::ast::{Node, NodeId, Symbol};
 use smallvec::SmallVec;
 
 pub type Arguments<'a> = SmallVec<[Operand<'a>; 4]>;
@@ -29,6 +29,7 @@ impl<'a> Emitter<'a> {
     /// The function or builtin that a callee is sure to be.
     pub(super) fn static_callee(&self, callee: NodeId) -> Option<Val<'a>> {
         let place = match (self.body.ast.node(callee), self.body.facts.binding(callee)) {
+            (_, Binding::Builtin(Builtin::Asset | Builtin::AssetBytes)) => return None,
             (Node::Name(_), Binding::Builtin(builtin)) => return Some(Val::Builtin(builtin)),
             (Node::Name(_), Binding::Variable(id)) => self.place(id),
             (Node::Member { object, name }, _) => self.known_member(object, self.body.ast.text(name))?,
@@ -84,29 +85,43 @@ impl<'a> Emitter<'a> {
     pub(super) fn call(&mut self, call: NodeId, input: Option<NodeId>, want: Want) -> Val<'a> {
         let (callee, written, site) = self.call_parts(call);
         let arguments: Arguments = input.iter().chain(written).copied().map(Operand::Node).collect();
-        if let (None, &[literal], Binding::Builtin(builtin @ (Builtin::Asset | Builtin::AssetBytes))) =
-            (input, written, self.body.facts.binding(callee))
-            && let Node::Str(path) = self.body.ast.node(literal)
-        {
-            return match self.program.project.modules[self.body.function.module as usize].assets.get(&path) {
-                Some(&index) => self.call_builtin(
-                    builtin,
-                    &[Operand::Val(Val::Const(Const::Int(index.into())))],
-                    site,
-                    want,
-                ),
-                None => self.fail(Mistake::AssetNotFound(self.body.ast.text(path)), site),
-            };
-        }
         if let Some(callee) = self.static_callee(callee) {
             return self.call_static(callee, &arguments, site, want);
         }
         self.build(want, |this, window| {
+            let [found, end] = [(); 2].map(|()| this.code.label());
             input.into_iter().for_each(|input| _ = this.push(Operand::Node(input)));
-            this.value(callee, Want::fresh(window));
+            let binding = this.body.facts.binding(callee);
+            match this.jump_if_declared(binding, window, found) {
+                // Called, this name means the builtin itself and not the Stream that it gives when bare.
+                Binding::Builtin(Builtin::Processes) => this.load(window, Val::Builtin(Builtin::Processes)),
+                Binding::Builtin(builtin @ (Builtin::Asset | Builtin::AssetBytes))
+                    if let (None, &[only]) = (input, written)
+                        && let Node::Str(path) = this.body.ast.node(only) =>
+                {
+                    this.asset(builtin, path, site, Want::fresh(window));
+                    this.jump(end);
+                }
+                otherwise if otherwise != binding => {
+                    _ = this.other_name(callee, otherwise, Want::fresh(window))
+                }
+                _ => _ = this.value(callee, Want::fresh(window)),
+            }
+            this.code.place(found);
             written.iter().for_each(|&argument| _ = this.push(Operand::Node(argument)));
             this.call_window(window, arguments.len(), site);
+            this.code.place(end);
         })
+    }
+
+    /// The builtin takes the asset's index, which is why a script never gets it as a value.
+    fn asset(&mut self, builtin: Builtin, path: Symbol, site: Site, want: Want) -> Val<'a> {
+        match self.program.project.modules[self.body.function.module as usize].assets.get(&path) {
+            Some(&index) => {
+                self.call_builtin(builtin, &[Operand::Val(Val::Const(Const::Int(index.into())))], site, want)
+            }
+            None => self.fail(Mistake::AssetNotFound(self.body.ast.text(path)), site),
+        }
     }
 
     fn call_window(&mut self, window: u16, arguments: usize, site: Site) {

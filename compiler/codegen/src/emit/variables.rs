@@ -2,12 +2,13 @@
 
 use super::updates::Hint;
 use super::{Emitter, Val, Want};
-use crate::assemble::Reg;
+use crate::assemble::{Label, Reg};
 use crate::constant::Const;
 use crate::program::FunctionRef;
 use crate::resolve::{Binding, Known, Variable, VariableId};
 use hhy_format::code::{Instr, Op, Site};
-use hhy_format::{Builtin, Construct, Mistake, ModuleId};
+use hhy_format::{Builtin, Construct, ErrorCode, Mistake, ModuleId};
+use hhy_syntax::INDIRECT_ASSET;
 use hhy_syntax::ast::{Node, NodeId};
 
 #[derive(Clone, Copy, Debug)]
@@ -124,30 +125,40 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    fn other_name(&mut self, node: NodeId, mut binding: Binding, want: Want) -> Val<'a> {
-        let (ast, facts, site) = (self.body.ast, self.body.facts, self.site(node, Construct::Identifier));
+    pub(super) fn other_name(&mut self, node: NodeId, binding: Binding, want: Want) -> Val<'a> {
+        let (ast, site) = (self.body.ast, self.site(node, Construct::Identifier));
         match binding {
             Binding::Variable(id) => self.read(self.place(id), want),
             Binding::Builtin(builtin @ Builtin::Processes) => self.produce(self.top, want, |this, target| {
                 this.op_at(Op::LoadProcesses, target, this.program.callable(builtin), 0, site);
             }),
+            Binding::Builtin(builtin @ (Builtin::Asset | Builtin::AssetBytes)) => {
+                self.raise_error(ErrorCode::Check, &format!("{INDIRECT_ASSET} `{}`", builtin.name()), site);
+                Val::NULL
+            }
             Binding::Builtin(builtin) => self.deliver(Val::Builtin(builtin), want),
             Binding::Core(name) => self.produce(self.top, want, |this, target| {
                 this.op_at(Op::LoadCore, target, name as u16, 0, site)
             }),
             Binding::Maybe(_) => self.build(want, |this, target| {
                 let found = this.code.label();
-                while let Binding::Maybe(index) = binding {
-                    let maybe = facts.maybes[index as usize];
-                    this.read(this.storage(maybe.variable), Want::fresh(target));
-                    this.jump_if(Op::JumpIfUndeclared, [target, 0], false, found, site);
-                    binding = facts.settled(maybe.otherwise);
-                }
-                this.other_name(node, binding, Want::fresh(target));
+                let otherwise = this.jump_if_declared(binding, target, found);
+                this.other_name(node, otherwise, Want::fresh(target));
                 this.code.place(found);
             }),
             _ => self.fail(Mistake::UndefinedName(ast.text(ast.symbol(node))), site),
         }
+    }
+
+    /// Goes to `found` with the nearest declared variable of a `Maybe` in `target`. Gives the name's meaning otherwise.
+    pub(super) fn jump_if_declared(&mut self, mut binding: Binding, target: Reg, found: Label) -> Binding {
+        while let Binding::Maybe(index) = binding {
+            let maybe = self.body.facts.maybes[index as usize];
+            self.read(self.storage(maybe.variable), Want::fresh(target));
+            self.jump_if(Op::JumpIfUndeclared, [target, 0], false, found, Site::NOWHERE);
+            binding = self.body.facts.settled(maybe.otherwise);
+        }
+        binding
     }
 
     /// Makes the cells of the block's variables that functions may ask about before their declarations run.

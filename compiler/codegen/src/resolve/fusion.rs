@@ -81,7 +81,9 @@ impl<'a> Resolver<'a> {
 
     fn is_static_function(&mut self, node: NodeId) -> bool {
         match self.peek(node) {
-            Some(Binding::Builtin(builtin)) => builtin != Builtin::Processes,
+            Some(Binding::Builtin(builtin)) => {
+                !matches!(builtin, Builtin::Processes | Builtin::Asset | Builtin::AssetBytes)
+            }
             Some(Binding::Variable(id)) => matches!(self.variable(id).known, Known::Function(_)),
             _ => matches!(self.ast.node(node), Node::Closure { .. }),
         }

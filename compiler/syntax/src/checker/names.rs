@@ -4,7 +4,7 @@ use super::Checker;
 use super::scopes::Role;
 use crate::advice;
 use crate::ast::{Node, NodeId, Symbol};
-use crate::diagnostic::Level;
+use crate::diagnostic::{INDIRECT_ASSET, Level};
 use hhy_format::contract::flag;
 use hhy_format::{Builtin, CoreName};
 
@@ -98,7 +98,7 @@ impl Checker<'_> {
                 self.advise(id, |checker| checker.advice_for_undefined(symbol));
             }
             Meaning::Builtin(Builtin::Asset | Builtin::AssetBytes) => {
-                self.error(id, "an asset must be named by a string literal in a direct call of");
+                self.error(id, INDIRECT_ASSET);
                 self.help(
                     id,
                     "it is read when the program is compiled; `read_text` reads a file at run time",
