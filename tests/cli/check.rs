@@ -53,11 +53,11 @@ fn jumps_stay_inside_their_function() {
     reports("attempt { return }", &["1:11: check error: return outside function or closure `return`"]);
     reports("while true { fn f() { break } }", &["1:23: check error: loop control outside loop `break`"]);
     reports(
-        "for n in [] { n |> map { continue } }",
-        &["1:26: check error: loop control outside loop `continue`"],
+        "for n in [] { n |> for_each { continue } }",
+        &["1:31: check error: loop control outside loop `continue`"],
     );
     reports("while attempt { break }.ok {}", &["1:17: check error: loop control outside loop `break`"]);
-    reports("while true { attempt { break } }\n[] |> map { return }", &[]);
+    reports("while true { attempt { break } }\n[] |> for_each { return }", &[]);
 }
 
 #[test]
@@ -68,24 +68,24 @@ fn map_keys_are_compared_after_unescaping() {
 
 #[test]
 fn arguments_are_counted_for_the_function_that_the_name_means() {
-    reports("1 |> take", &["1:6: check error: call expects 2 arguments but received 1 `take`"]);
+    reports("let s = 1 |> take", &["1:14: check error: call expects 2 arguments but received 1 `take`"]);
     reports("1 |> count { }", &["1:6: check error: call expects 1 argument but received 2 `count`"]);
     let between = "2:9: check error: call expects between 1 and 2 arguments but received 0 `(`";
     reports("import http\nhttp.get()", &[between]);
-    reports("1 |> datetime.parse\nprocesses()\nprint()", &[]);
+    reports("1 |> datetime.parse\nprint(processes())\nprint()", &[]);
     reports("import { join } from \"lib.hhy\"\njoin(1)\nfn f(count, http) { count(); http.get() }", &[]);
 }
 
 #[test]
 fn a_parallel_closure_captures_only_what_can_be_copied() {
     let mutable = "2:21: check error: parallel closure cannot capture mutable binding `count`";
-    reports("let mut count = 0\n[] |> parallel(2) { count }", &[mutable]);
-    reports("let mut count = 0\n[] |> parallel(2) { count = 1 }", &[mutable]);
+    reports("let mut count = 0\n[] |> parallel(2) { count } |> print", &[mutable]);
+    reports("let mut count = 0\n[] |> parallel(2) { count = 1 } |> print", &[mutable]);
     reports(
-        "let s = [] |> stream\nlet t = s\n[] |> parallel(2) { [] |> map { x -> t } }",
+        "let s = [] |> stream\nlet t = s\n[] |> parallel(2) { [] |> map { x -> t } } |> print",
         &["3:38: check error: parallel closure cannot capture non-sendable binding `t`"],
     );
-    reports("let r = range(0, 2)\n[] |> parallel(2) { let mut own = r; own = own }", &[]);
+    reports("let r = range(0, 2)\n[] |> parallel(2) { let mut own = r; own = own } |> print", &[]);
     reports("fn parallel(s, f) {}\nlet mut n = 0\n[] |> parallel { n }", &[]);
 }
 
@@ -105,7 +105,10 @@ fn imports_and_assets_must_lead_somewhere() {
         ],
     );
     reports("import \"lib.hhy\" as lib\nlib.anything(asset(\"lib.hhy\"))", &[]);
-    reports("asset_bytes(\"no.png\")", &["1:13: check error: asset file was not found `\"no.png\"`"]);
+    reports(
+        "asset_bytes(\"no.png\")",
+        &["1:13: check error: asset file is missing, unreadable or too large `\"no.png\"`"],
+    );
     reports(
         "\"lib.hhy\" |> asset",
         &["1:14: check error: an asset must be named by a string literal in a direct call of `asset`"],
@@ -116,11 +119,26 @@ fn imports_and_assets_must_lead_somewhere() {
 #[test]
 fn warnings_leave_the_status_0() {
     reports("let x = 1\nfn f(x) {}", &["2:6: warning: binding shadows an outer name `x`"]);
-    reports("[] |> map { it |> map { it } }", &["1:23: warning: binding shadows an outer name `it`"]);
+    reports(
+        "[] |> map { it |> map { it } } |> print",
+        &["1:23: warning: binding shadows an outer name `it`"],
+    );
     reports(
         "shell(\"ls\")",
         &["1:1: warning: shell executes through /bin/sh; prefer run(List<String>) `shell`"],
     );
+}
+
+#[test]
+fn a_stream_that_is_dropped_draws_a_warning() {
+    let warning = |at, name| format!("{at}: warning: nothing consumes the Stream of `{name}`");
+    reports("[] |> stream |> parallel(2) { print(it) }", &[&warning("1:17", "parallel")]);
+    reports("fn f(s) { take(s, 1); 0 }", &[&warning("1:11", "take")]);
+    reports("[] |> map(print) |> on_error(print)", &[&warning("1:7", "map")]);
+    reports("for s in [] { if true { try { s |> distinct } catch e {} } }", &[&warning("1:36", "distinct")]);
+    reports("fn f(s) { if true { s |> distinct } else { for n in s { n |> stream } } }", &[]);
+    reports("attempt { [] |> stream }\n[] |> flat_map { it |> stream } |> count |> on_error(print)", &[]);
+    reports("range(0, 1)\nfn map(s) {}\n[] |> map", &[]);
 }
 
 #[test]

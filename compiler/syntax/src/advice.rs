@@ -1,12 +1,15 @@
 //! Help for misspellings, and for mistakes that come from the habits of other languages.
 
+use crate::ast::{Ast, BinaryOp, Node, NodeId, UnaryOp};
 use crate::lexer::is_name_part;
 use crate::token::Kind;
-use hhy_format::{Builtin, CoreName};
+use hhy_format::{Builtin, CoreName, Pos, Unit};
 
 const CLOSURE_PLACE: &str =
     "a closure is written only after a pipe stage: `xs |> map { x -> x + 1 }`; elsewhere, name a `fn`";
 const COMMENT: &str = "a comment starts with `#` and runs to the end of the line";
+
+const REMAINDER: &str = "a `%` that touches a number makes a Percent; for a remainder, put a space before it";
 
 /// Names from other languages, and ours for the same thing.
 const FOREIGN_NAMES: &[(&[&str], &str)] = &[
@@ -58,6 +61,25 @@ pub(crate) fn for_method(name: &str, is_called: bool) -> Option<String> {
         .then(|| format!("there are no methods; pass the value to `{name}`, or pipe it: `value |> {name}`"))
 }
 
+/// Help for a run-time error at `pos`, if an operator there is sure not to mean what it seems to.
+pub(crate) fn for_operator(ast: &Ast, pos: Pos) -> Option<&'static str> {
+    use BinaryOp::*;
+    let is_text = |id| matches!(ast.node(id), Node::Str(_));
+    (0..).map(NodeId).zip(ast.nodes()).find_map(|(id, node)| match *node {
+        Node::Binary(Equal | NotEqual | Less | LessEqual | Greater | GreaterEqual, left, _)
+            if matches!(ast.node(left), Node::Unary(UnaryOp::Not, _)) && ast.pos(left) == pos =>
+        {
+            Some("`not` takes only the operand after it; write `not (a == b)`")
+        }
+        _ if ast.pos(id) != pos => None,
+        Node::Binary(Less | LessEqual | Greater | GreaterEqual, left, right) if is_text(left) || is_text(right) => {
+            Some("Strings have no `<` or `>`; order them with `sort_by`, or convert with `to_int` or `to_float`")
+        }
+        Node::Call { callee, .. } if matches!(ast.node(callee), Node::Unit(Unit::Percent, _)) => Some(REMAINDER),
+        _ => None,
+    })
+}
+
 pub(crate) fn for_undefined_name<'a>(name: &str, visible: impl Iterator<Item = &'a str>) -> Option<String> {
     if name == "it" {
         return Some("`it` exists only inside a closure that names no parameter".into());
@@ -103,6 +125,11 @@ pub(crate) fn for_syntax_error(
         }
         (Assign, _) if line.ends_with(['+', '-', '*', '/', '%']) || after("??") => {
             "there is no compound assignment; write `x = x + 1`"
+        }
+        (Int | Float | Name, _)
+            if line.strip_suffix('%').is_some_and(|it| it.ends_with(|last: char| last.is_ascii_digit())) =>
+        {
+            REMAINDER
         }
         _ if after("++") || after("--") => "there is no `++` or `--`; write `x = x + 1`",
         (Star, _) if after("*") => "for a power, write `pow(a, b)`",
@@ -194,10 +221,9 @@ pub(crate) fn for_open_regex(before: &str, rest: &str) -> &'static str {
 }
 
 /// Help for a character that starts no token. `rest` starts with it.
-pub(crate) fn for_stray_character(before: &str, rest: &str) -> Option<String> {
+pub(crate) fn for_stray_character(rest: &str) -> Option<String> {
     let character = rest.chars().next()?;
     let advice = match character {
-        '&' | '|' if before.ends_with(character) => return None,
         '&' => "write `and`",
         '|' if rest.starts_with("||") => "write `or`",
         '|' => "the pipe is written `|>`",

@@ -316,18 +316,19 @@ impl<'a> Lexer<'a> {
         (Kind::Error, at)
     }
 
-    /// One error for each byte of the character at `start`, and one token for them all.
+    /// One error for each byte of the character at `start`, and one token for them all. `&&` and `||` are one mistake.
     #[cold]
     fn unexpected(&mut self, start: usize) -> (Kind, usize) {
         let end = self.text.ceil_char_boundary(start + 1);
         for at in start..end {
-            let (pos, byte, (before, rest)) = (self.pos(at), self.byte(at), self.text.split_at(start));
+            let (pos, byte, rest) = (self.pos(at), self.byte(at), &self.text[start..]);
             record(&mut self.errors, || Diagnostic {
-                help: (at == start).then(|| advice::for_stray_character(before, rest)).flatten(),
+                help: (at == start).then(|| advice::for_stray_character(rest)).flatten(),
                 ..Diagnostic::syntax(pos, format!("unexpected byte 0x{byte:02x}"))
             });
         }
-        (Kind::Error, end)
+        let is_doubled = matches!(self.text.as_bytes()[start..], [b'&', b'&', ..] | [b'|', b'|', ..]);
+        (Kind::Error, end + usize::from(is_doubled))
     }
 }
 

@@ -7,6 +7,7 @@ use super::scopes::Role;
 use crate::advice;
 use crate::ast::{Node, NodeId};
 use crate::diagnostic::Level;
+use hhy_format::contract::flag;
 use hhy_format::limits;
 use hhy_format::{Builtin, CoreName};
 
@@ -20,11 +21,11 @@ impl Checker<'_> {
             && let Node::Str(path) = self.ast.node(only)
         {
             if !self.links.module(self.module).assets.contains_key(&path) {
-                self.error(only, "asset file was not found");
+                self.error(only, "asset file is missing, unreadable or too large");
                 let bounds = file_bounds(limits::MAX_ASSET_BYTES);
                 self.help(
                     id,
-                    &format!("the path is relative to the file that holds this call, and {bounds}"),
+                    &format!("the path is relative to this file, must stay inside the entry script's folder, and {bounds}"),
                 );
             }
             return;
@@ -47,6 +48,28 @@ impl Checker<'_> {
             }
             self.visit(argument);
             self.job_floor = outer;
+        }
+    }
+
+    /// Warns if a call or pipe whose value is dropped gives a Stream, since that does no work until it is pulled.
+    pub(super) fn dropped_call(&mut self, id: NodeId) {
+        let (input, call) = match self.ast.node(id) {
+            Node::Pipe { input, stage } => (Some(input), stage),
+            Node::Call { .. } => (None, id),
+            _ => return,
+        };
+        let callee = self.ast.call_parts(call).0;
+        match (self.callee_meaning(callee), input) {
+            // As a stage, it gives a Stream only if it is given one.
+            (Meaning::Builtin(Builtin::OnError), Some(input)) => self.dropped_call(input),
+            (Meaning::Builtin(Builtin::Range), _) => {}
+            (Meaning::Builtin(builtin), _) if builtin.contract().has(flag::LAZY) => {
+                let help =
+                    "a Stream does nothing until it is pulled; end with `for_each`, `collect` or `print`";
+                self.report(Level::Warning, callee, "nothing consumes the Stream of").help =
+                    Some(help.into());
+            }
+            _ => {}
         }
     }
 

@@ -34,7 +34,15 @@ pub fn check(project: &Project) -> Vec<(ModuleId, Diagnostic)> {
 /// `outer_names` are variables from outside the project, such as those of a REPL's earlier inputs.
 pub fn explain(project: &Project, module: ModuleId, pos: Pos, outer_names: &[&str]) -> Option<String> {
     let ast = project.modules.get(module as usize)?.syntax.as_ref().ok()?;
-    Checker::run(&Links::new(project), module, ast, Some(pos), outer_names).explanation
+    let of_checker = Checker::run(&Links::new(project), module, ast, Some(pos), outer_names).explanation;
+    of_checker.or_else(|| advice::for_operator(ast, pos).map(String::from))
+}
+
+/// What becomes of the value of an item or a block.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Fate {
+    Used,
+    Dropped,
 }
 
 struct Checker<'a> {
@@ -75,14 +83,14 @@ impl<'a> Checker<'a> {
             explanation: None,
             outer_names,
         };
-        checker.block(ast.root());
+        checker.block(ast.root(), Fate::Dropped);
         checker
     }
 
     #[cold]
-    fn report(&mut self, level: Level, id: NodeId, message: &str) {
+    fn report(&mut self, level: Level, id: NodeId, message: &str) -> &mut Diagnostic {
         let message = format!("{message} `{}`", self.ast.token_text(id));
-        self.diagnostics.push(Diagnostic::new(level, self.ast.pos(id), message));
+        self.diagnostics.push_mut(Diagnostic::new(level, self.ast.pos(id), message))
     }
 
     #[cold]
@@ -139,7 +147,7 @@ impl<'a> Checker<'a> {
             }
             Node::Map(entries) => self.map(id, entries),
             Node::Closure { parameter, body } => self.function(&[parameter], body),
-            Node::Block(_) => self.block(id),
+            Node::Attempt(body) => self.block(body, Fate::Used),
             Node::Let { name, value, mutable } => {
                 self.visit(value);
                 self.declare(id, name, if mutable { Role::Mutable } else { self.role_of_value(value) });
@@ -150,18 +158,6 @@ impl<'a> Checker<'a> {
                 self.function(&names[1..], body);
             }
             Node::Import { .. } | Node::ImportList { .. } | Node::ImportStandard(_) => self.import(id),
-            Node::For { variable, iterable, body } => {
-                self.visit(iterable);
-                self.binding(variable, |checker| checker.loop_body(body));
-            }
-            Node::While { condition, body } => {
-                self.visit(condition);
-                self.loop_body(body);
-            }
-            Node::Try { body, variable, handler } => {
-                self.block(body);
-                self.binding(variable, |checker| checker.block(handler));
-            }
             Node::Break | Node::Continue if !self.in_loop => self.stray_loop_control(id),
             node => {
                 if matches!(node, Node::Return(_)) && !self.scopes.in_function() {
@@ -181,21 +177,55 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn block(&mut self, block: NodeId) {
+    fn block(&mut self, block: NodeId, fate: Fate) {
         let outer = self.scopes.open();
-        self.items(block);
+        self.items(block, fate);
         self.scopes.close(outer);
     }
 
-    fn items(&mut self, block: NodeId) {
+    fn items(&mut self, block: NodeId, fate: Fate) {
         let items = self.ast.items(block);
         items.iter().for_each(|&item| self.announce(item));
-        items.iter().for_each(|&item| self.visit(item));
+        if let Some((&last, earlier)) = items.split_last() {
+            earlier.iter().for_each(|&item| self.item(item, Fate::Dropped));
+            self.item(last, fate);
+        }
     }
 
-    fn loop_body(&mut self, body: NodeId) {
+    /// A statement that holds blocks has the value of the last that ran.
+    fn item(&mut self, id: NodeId, fate: Fate) {
+        match self.ast.node(id) {
+            Node::If { arms, otherwise } => {
+                self.ast.list(arms).iter().for_each(|&arm| self.item(arm, fate));
+                self.block(otherwise, fate);
+            }
+            Node::Arm { condition, body } => {
+                self.visit(condition);
+                self.block(body, fate);
+            }
+            Node::For { variable, iterable, body } => {
+                self.visit(iterable);
+                self.binding(variable, |checker| checker.loop_body(body, fate));
+            }
+            Node::While { condition, body } => {
+                self.visit(condition);
+                self.loop_body(body, fate);
+            }
+            Node::Try { body, variable, handler } => {
+                self.block(body, fate);
+                self.binding(variable, |checker| checker.block(handler, fate));
+            }
+            Node::Pipe { .. } | Node::Call { .. } if fate == Fate::Dropped => {
+                self.visit(id);
+                self.dropped_call(id);
+            }
+            _ => self.visit(id),
+        }
+    }
+
+    fn loop_body(&mut self, body: NodeId, fate: Fate) {
         let outer = std::mem::replace(&mut self.in_loop, true);
-        self.block(body);
+        self.block(body, fate);
         self.in_loop = outer;
     }
 
@@ -210,7 +240,7 @@ impl<'a> Checker<'a> {
     fn function(&mut self, parameters: &[NodeId], body: NodeId) {
         let (outer, in_loop) = (self.scopes.open_function(), std::mem::take(&mut self.in_loop));
         parameters.iter().for_each(|&parameter| self.declare(parameter, parameter, Role::Given));
-        self.items(body);
+        self.items(body, Fate::Used);
         self.scopes.close(outer);
         self.in_loop = in_loop;
     }
