@@ -49,6 +49,8 @@ pub(crate) fn take_apart(function: &Function) -> (Vec<Value>, Rebuild) {
 pub(crate) fn take(evaluator: &Evaluator, value: &Value) -> Box<dyn Snapshot> {
     let modules = evaluator.modules.borrow();
     let job_can_import = modules.iter().any(|(module, _)| has_nested_import(module));
+    // A job that loads a module leaves state behind, which the next job must not see.
+    let is_reusable = !(job_can_import && modules.iter().any(|(_, it)| matches!(it, Progress::NotStarted)));
     let mut packer = Packer::default();
     let mut pack = |progress: &Progress<Value>| match job_can_import {
         true => progress.clone().map(|value| packer.add(&value)),
@@ -58,7 +60,7 @@ pub(crate) fn take(evaluator: &Evaluator, value: &Value) -> Box<dyn Snapshot> {
     packer.add(value);
     let (parcel, is_unchanged) = packer.seal();
     let copy = Arc::new(ProgramCopy { modules, parcel });
-    Box::new(Taken { copy, generation: GENERATION.get(), is_unchanged })
+    Box::new(Taken { copy, generation: is_reusable.then(|| GENERATION.get()), is_unchanged })
 }
 
 fn has_nested_import(module: &Module) -> bool {
@@ -69,13 +71,14 @@ fn has_nested_import(module: &Module) -> bool {
 
 struct Taken<F> {
     copy: Arc<ProgramCopy>,
-    generation: u64,
+    /// `None` if it serves one job only.
+    generation: Option<u64>,
     is_unchanged: F,
 }
 
 impl<F: Fn() -> bool> Snapshot for Taken<F> {
     fn is_current(&self) -> bool {
-        self.generation == GENERATION.get() && (self.is_unchanged)()
+        self.generation == Some(GENERATION.get()) && (self.is_unchanged)()
     }
 
     fn blueprint(&self) -> Arc<dyn Blueprint> {
