@@ -1,6 +1,7 @@
 //! Compiles a program, alone or into an artifact.
 
-use crate::{Program, workers};
+use crate::program::{Program, threads_for};
+use hhy_codegen::workers;
 use hhy_format::artifact::{Stamp, pack_source};
 use hhy_format::{ModuleId, Pos};
 use hhy_syntax::Diagnostic;
@@ -38,7 +39,7 @@ impl Program {
     /// Checking, hashing and packing need nothing from the compiler, so they go on beside it.
     pub fn build(&self, options: BuildOptions<'_>) -> Result<Built, Vec<Finding>> {
         self.check_entry()?;
-        let bytes = self.sources.files().map(|(_, file)| file.bytes().len()).sum();
+        let threads = threads_for(self.sources.files().map(|(_, file)| file.bytes()));
         let check = || if options.check { hhy_syntax::check(&self.project) } else { Vec::new() };
         let pack = || {
             self.sources.files().for_each(|(_, file)| _ = file.digest());
@@ -50,7 +51,7 @@ impl Program {
             })
         };
         let (code, (findings, packed)) =
-            workers::join(bytes, || self.compile(), || workers::join(bytes, check, pack));
+            workers::join(threads, || self.compile(), || workers::join(threads, check, pack));
         if findings.iter().any(|(_, diagnostic)| diagnostic.is_error()) {
             return Err(findings);
         }

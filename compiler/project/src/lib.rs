@@ -4,7 +4,6 @@
 
 mod build;
 mod program;
-mod workers;
 
 pub use build::{BuildOptions, Built, Finding};
 pub use program::Program;

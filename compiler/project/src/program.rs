@@ -1,12 +1,12 @@
 //! Parses an entry script and everything that it imports.
 
-use crate::workers;
 use hashbrown::HashMap;
+use hhy_codegen::workers;
 use hhy_format::artifact::Target;
 use hhy_policy::Policy;
 use hhy_store::{Content, Resolver, Script, Sources};
 use hhy_syntax::ast::{Ast, Symbol};
-use hhy_syntax::{Diagnostic, ImportTarget, Module, Project};
+use hhy_syntax::{Diagnostic, Module, Project};
 use std::sync::Arc;
 
 /// A program's trees, with what they were made from. Both list the modules in the same order.
@@ -33,7 +33,9 @@ impl Program {
                 let id = modules.len();
                 modules.push(Module {
                     path: resolver.sources().graph.modules[id].path.clone(),
-                    imports: imports(&syntax, |literal| resolver.import(id, literal)),
+                    imports: follow_each(&syntax, Ast::import_literals, |literal| {
+                        resolver.import(id, literal)
+                    }),
                     assets: assets(&syntax, |literal| resolver.asset(id, literal)),
                     syntax,
                 });
@@ -49,7 +51,7 @@ impl Program {
                 let (targets, found) = (by_literal(&known.imports), by_literal(&known.assets));
                 Module {
                     path: known.path.clone(),
-                    imports: imports(&syntax, |literal| {
+                    imports: follow_each(&syntax, Ast::import_literals, |literal| {
                         targets.get(literal).copied().unwrap_or(Target::NotFound)
                     }),
                     assets: assets(&syntax, |literal| found.get(literal).copied().flatten()),
@@ -61,8 +63,17 @@ impl Program {
 }
 
 fn parse_all(files: &[Arc<Content>]) -> Vec<Syntax> {
-    let bytes = files.iter().map(|file| file.bytes().len()).sum();
-    workers::map(files, bytes, |file| hhy_syntax::parse(file.bytes()))
+    workers::map(
+        threads_for(files.iter().map(|file| file.bytes())),
+        files,
+        || (),
+        |(), file| hhy_syntax::parse(file.bytes()),
+    )
+}
+
+pub(crate) fn threads_for<'a>(files: impl Iterator<Item = &'a [u8]>) -> usize {
+    const BYTES_PER_THREAD: usize = 48 << 10;
+    workers::threads_for(files.map(<[u8]>::len).sum::<usize>() / BYTES_PER_THREAD)
 }
 
 fn by_literal<T: Copy>(links: &[(String, T)]) -> HashMap<&str, T> {
@@ -82,16 +93,6 @@ fn follow_each<T>(
         }
     }
     ends
-}
-
-fn imports(syntax: &Syntax, mut follow: impl FnMut(&str) -> Target) -> HashMap<Symbol, ImportTarget> {
-    follow_each(syntax, Ast::import_literals, |literal| match follow(literal) {
-        Target::Module(id) => ImportTarget::Module(id),
-        Target::NotFound => ImportTarget::NotFound,
-        Target::Unreadable => ImportTarget::Unreadable,
-        Target::Denied => ImportTarget::Denied,
-        Target::InvalidPath => ImportTarget::InvalidPath,
-    })
 }
 
 fn assets(syntax: &Syntax, follow: impl FnMut(&str) -> Option<u32>) -> HashMap<Symbol, u32> {

@@ -1,4 +1,4 @@
-//! Lexer, parser, checker, formatter and module graph.
+//! Lexer, parser, checker, formatter, and the parsed form of a program.
 
 mod advice;
 pub mod ast;

@@ -3,19 +3,7 @@
 use crate::ast::{Ast, Symbol};
 use crate::diagnostic::Diagnostic;
 use hashbrown::HashMap;
-use hhy_format::ModuleId;
-
-/// Where an import's path literal led.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ImportTarget {
-    Module(ModuleId),
-    NotFound,
-    Unreadable,
-    /// The literal holds U+0000.
-    InvalidPath,
-    /// The policy keeps the file from being read.
-    Denied,
-}
+pub use hhy_format::artifact::Target as ImportTarget;
 
 #[derive(Debug)]
 pub struct Module {
@@ -31,6 +19,6 @@ pub struct Module {
 
 #[derive(Debug)]
 pub struct Project {
-    /// Indexed by [`ModuleId`], in an order that depends on the sources alone.
+    /// Indexed by [`hhy_format::ModuleId`], in an order that depends on the sources alone.
     pub modules: Vec<Module>,
 }

@@ -15,8 +15,8 @@ pub struct Scratch {
     large: Analysis<4>,
 }
 
-/// Registers past these are not followed, so the emitter clears what matters among them.
 impl Scratch {
+    /// Registers past these are not followed, so the emitter clears what matters among them.
     pub const FOLLOWED_REGISTERS: usize = Registers::<4>::CAPACITY;
 }
 

@@ -91,7 +91,7 @@ impl<'a> Emitter<'a> {
             }
             Node::ImportList { path, picks } => {
                 let Some((module, exports)) = self.load_module(path, site) else { return };
-                ast.list(picks).iter().for_each(|&pick| self.pick(pick, module, exports, site));
+                ast.picks(picks).for_each(|pick| self.pick(pick, module, exports, site));
                 self.deliver(Val::Variable(exports), want);
                 if self.top == mark + 1 {
                     self.top = mark;
@@ -113,10 +113,7 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    fn pick(&mut self, pick: NodeId, module: ModuleId, exports: Reg, site: Site) {
-        let Node::Pick { exported, local } = self.body.ast.node(pick) else {
-            unreachable!("an import list holds picks")
-        };
+    fn pick(&mut self, (exported, local): (NodeId, NodeId), module: ModuleId, exports: Reg, site: Site) {
         let (mark, name) = (self.top, self.body.ast.text(self.body.ast.symbol(exported)));
         let variable = self.declared(local).map(|(_, variable)| variable);
         let value = match self.export(module, name) {

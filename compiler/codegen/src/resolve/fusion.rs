@@ -50,10 +50,7 @@ fn shape(builtin: Builtin) -> Option<(bool, bool)> {
 impl<'a> Resolver<'a> {
     /// The builtin that a stage or call is sure to call, and its written arguments.
     fn builtin_call(&mut self, call: NodeId) -> Option<(Builtin, &'a [NodeId])> {
-        let (callee, arguments) = match self.ast.node(call) {
-            Node::Call { callee, arguments } => (callee, self.ast.list(arguments)),
-            _ => (call, &[][..]),
-        };
+        let (callee, arguments) = self.ast.call_parts(call);
         match self.peek(callee)? {
             Binding::Builtin(builtin) => Some((builtin, arguments)),
             _ => None,

@@ -78,7 +78,7 @@ impl<'a> Resolver<'a> {
                 Node::Export(declaration) => (declaration, true),
                 _ => (item, false),
             };
-            let name = self.declared_name(declaration);
+            let name = self.ast.declared_name(declaration);
             let variable = name.and_then(|name| match self.found.binding(name) {
                 Binding::Variable(variable) => Some(variable),
                 _ => None,
@@ -105,14 +105,6 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    fn declared_name(&self, declaration: NodeId) -> Option<NodeId> {
-        match self.ast.node(declaration) {
-            Node::Let { name, .. } => Some(name),
-            Node::Fn { names, .. } => Some(self.ast.list(names)[0]),
-            _ => None,
-        }
-    }
-
     /// Makes the block's variables, as yet undeclared. Those from `scope_start` on share its scope.
     fn open_block(&mut self, block: NodeId, scope_start: usize) {
         let (ast, first) = (self.ast, self.found.variables.len());
@@ -123,11 +115,7 @@ impl<'a> Resolver<'a> {
                 Node::Fn { names, .. } => self.introduce(ast.list(names)[0], block, scope_start, false),
                 Node::Import { alias: Some(alias), .. } => self.introduce(alias, block, scope_start, false),
                 Node::ImportList { picks, .. } => {
-                    for &pick in ast.list(picks) {
-                        if let Node::Pick { local, .. } = ast.node(pick) {
-                            self.introduce(local, block, scope_start, false);
-                        }
-                    }
+                    ast.picks(picks).for_each(|(_, local)| self.introduce(local, block, scope_start, false));
                 }
                 _ => {}
             }
@@ -244,14 +232,12 @@ impl<'a> Resolver<'a> {
             }
             Node::ImportList { path, picks } => {
                 let target = self.imported(path, id);
-                for &pick in ast.list(picks) {
-                    if let Node::Pick { exported, local } = ast.node(pick) {
-                        let name = ast.text(ast.symbol(exported));
-                        self.declare(
-                            local,
-                            target.map_or(Known::Nothing, |target| Known::Imported(target, name)),
-                        );
-                    }
+                for (exported, local) in ast.picks(picks) {
+                    let name = ast.text(ast.symbol(exported));
+                    self.declare(
+                        local,
+                        target.map_or(Known::Nothing, |target| Known::Imported(target, name)),
+                    );
                 }
             }
             Node::For { variable, iterable, body } => {
