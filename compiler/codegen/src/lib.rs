@@ -28,7 +28,7 @@ pub fn compile(project: &Project) -> Result<Vec<u8>, (ModuleId, Diagnostic)> {
             return Err((id, Diagnostic::syntax(ast.pos(name), message)));
         }
     }
-    let program = Program::new(project, modules);
+    let mut program = Program::new(project, modules);
     let batches: Vec<_> = program.functions.chunks(FUNCTIONS_PER_BATCH).collect();
     let emitted = workers::map(
         threads,
@@ -36,5 +36,7 @@ pub fn compile(project: &Project) -> Result<Vec<u8>, (ModuleId, Diagnostic)> {
         || emit::Emitter::new(&program),
         |emitter, batch| emitter.batch(batch),
     );
-    link::link(&program, &emitted.into_iter().collect::<Result<Vec<_>, _>>()?, FUNCTIONS_PER_BATCH)
+    // The linker needs only the numbering, and its image can take the memory of the rest.
+    program.modules = Vec::new();
+    link::link(&program, emitted.into_iter().collect::<Result<Vec<_>, _>>()?, FUNCTIONS_PER_BATCH)
 }

@@ -28,7 +28,7 @@ impl Renumbering {
 
 pub fn link(
     program: &Program,
-    batches: &[ImageParts],
+    batches: Vec<ImageParts>,
     batch_size: usize,
 ) -> Result<Vec<u8>, (ModuleId, Diagnostic)> {
     let (mut functions, mut globals) =
@@ -38,7 +38,7 @@ pub fn link(
     image.debug.reserve(batches.iter().map(|batch| batch.debug.len()).sum());
     image.links.number(program.callables.len() as u64);
     program.callables.iter().for_each(|callable| image.links.text(callable.name()));
-    image.links.number(program.modules.len() as u64);
+    image.links.number(program.project.modules.len() as u64);
     for (module, source) in (0..).zip(&program.project.modules) {
         image
             .links
@@ -61,6 +61,7 @@ pub fn link(
         image.debug.extend_from_slice(function.debug);
         image.end_function(*function.record);
     }
+    drop(batches);
     image.globals = globals.used.len();
     Some(image.encode()).filter(|bytes| bytes.len() <= MAX_IMAGE_BYTES).ok_or_else(|| {
         let message = format!("the compiled program exceeds {} MiB; split it", MAX_IMAGE_BYTES >> 20);
