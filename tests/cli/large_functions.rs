@@ -39,3 +39,10 @@ fn hundreds_of_variables_at_once() {
          for n in 0..20 {{ print(wide(n)) }}"
     ));
 }
+
+#[test]
+fn watching_a_long_function_leaves_the_script_its_memory() {
+    let body = lines(5_000, |_| "for i in 0..5 { x = x + i }".into());
+    let sandbox = Sandbox::with(&[("app.hhy", &format!("let mut x = 0\n{body}print(x)"))]);
+    sandbox.hhy(&["run", "--limit", "max_memory=8mib", "app.hhy"]).exits(0).prints("50000\n");
+}

@@ -70,3 +70,14 @@ fn an_option_before_the_command_is_shown_its_place() {
     }
     sandbox.hhy(&["--nothing", "echo.hhy"]).exits(3).says("unexpected argument");
 }
+
+#[test]
+fn output_to_a_non_blocking_pipe_arrives_whole() {
+    let sandbox = Sandbox::with(&[("app.hhy", "for i in 0..100000 { print(\"0123456789\") }\n")]);
+    let (mut reader, writer) = std::io::pipe().unwrap();
+    rustix::io::ioctl_fionbio(&writer, true).unwrap();
+    let mut child = sandbox.command(&["run", "app.hhy"]).stdout(writer).spawn().unwrap();
+    crate::support::eventually("the pipe to fill", || rustix::io::ioctl_fionread(&reader).unwrap() > 60_000);
+    assert_eq!(std::io::copy(&mut reader, &mut std::io::sink()).unwrap(), 1_100_000);
+    assert!(child.wait().unwrap().success());
+}

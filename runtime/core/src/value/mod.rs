@@ -323,26 +323,25 @@ impl Value {
 
     /// What `type` returns.
     pub fn type_name(&self) -> &'static str {
-        match self.view() {
-            View::Null => "Null",
-            View::Bool(_) => "Bool",
-            View::Int(_) => "Int",
-            View::Float(_) => "Float",
-            View::Unit(Unit::Bytes, _) => "Bytes",
-            View::Unit(Unit::Duration, _) => "Duration",
-            View::Unit(Unit::Percent, _) => "Percent",
-            View::DateTime(_) => "DateTime",
-            View::Str(_) => "String",
-            View::Path(_) => "Path",
-            View::Buffer(_) => "BytesBuffer",
-            View::Regex(_) => "Regex",
-            View::Range(..) => "Range",
-            View::List(_) => "List",
-            View::Map(_) => "Map",
-            View::Record(kind, _) => kind.name(),
-            View::Function => "Function",
-            View::Stream(_) => "Stream",
-            View::Internal => "Internal",
+        match self.tag() {
+            tag::NULL => "Null",
+            tag::BOOL => "Bool",
+            tag::INT => "Int",
+            tag::FLOAT => "Float",
+            tag::BYTES => "Bytes",
+            tag::DURATION => "Duration",
+            tag::PERCENT => "Percent",
+            tag::DATETIME => "DateTime",
+            tag::PATH => "Path",
+            tag::BUFFER => "BytesBuffer",
+            tag::REGEX => "Regex",
+            tag::RANGE => "Range",
+            tag::LIST..=tag::FLOAT_LIST => "List",
+            tag::SHAPED | tag::TABLE => "Map",
+            tag::STREAM => "Stream",
+            _ if self.as_text().is_some() => "String",
+            _ if self.is_function() => "Function",
+            _ => self.as_fields().map_or("Internal", |record| record.kind().name()),
         }
     }
 }

@@ -13,7 +13,7 @@ const INT_BOUND: f64 = -(i64::MIN as f64);
 
 impl Translator<'_, '_> {
     pub(super) fn numeric_builtin(&mut self) -> Option<()> {
-        use Builtin::{Abs, Ceil, Floor, Sqrt, ToFloat, ToInt};
+        use Builtin::{Abs, Ceil, Floor, Round, Sqrt, ToFloat, ToInt};
         let builtin = self.request.program.callables()[self.field(2)];
         let (word, result) = match (builtin, self.expected(1)) {
             (ToFloat, _) if self.is_only(1, class::INT | class::FLOAT) => (FLOAT, self.as_float(1)),
@@ -23,7 +23,7 @@ impl Translator<'_, '_> {
                 self.guard_not(is_negative);
                 (FLOAT, self.ir.ins().sqrt(number))
             }
-            (Floor | Ceil | ToInt, Some(INT)) => (INT, self.operand(1).data),
+            (Floor | Ceil | Round | ToInt, Some(INT)) => (INT, self.operand(1).data),
             (Abs, Some(FLOAT)) => {
                 let number = self.operand(1).data;
                 (FLOAT, self.ir.ins().fabs(number))
@@ -34,7 +34,7 @@ impl Translator<'_, '_> {
                 self.guard_not(is_smallest);
                 (INT, self.ir.ins().iabs(number))
             }
-            (Floor | Ceil | ToInt, Some(FLOAT)) => {
+            (Floor | Ceil | Round | ToInt, Some(FLOAT)) => {
                 let number = self.operand(1).data;
                 let (size, bound) = (self.ir.ins().fabs(number), self.ir.ins().f64const(INT_BOUND));
                 let fits = self.ir.ins().fcmp(FloatCC::LessThan, size, bound);
@@ -42,6 +42,12 @@ impl Translator<'_, '_> {
                 let whole = match builtin {
                     Floor => self.ir.ins().floor(number),
                     Ceil => self.ir.ins().ceil(number),
+                    Round => {
+                        // Just under a half, so that only a half or more carries.
+                        let nearly_half = self.ir.ins().f64const(0.5f64.next_down());
+                        let outward = self.ir.ins().fcopysign(nearly_half, number);
+                        self.ir.ins().fadd(number, outward)
+                    }
                     _ => number,
                 };
                 (INT, self.ir.ins().fcvt_to_sint_sat(I64, whole))
