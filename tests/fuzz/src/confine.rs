@@ -14,18 +14,29 @@ use std::process::ExitStatus;
 use std::sync::atomic::{AtomicI32, AtomicU32, Ordering::Relaxed};
 use std::time::Duration;
 
-/// Each value of `HHY_JIT`, with the CPU time after which its run is told that it has timed out.
-const MODES: [(&str, Duration); 3] = [
-    ("off", Duration::from_millis(10)),
-    ("eager", Duration::from_millis(60)),
-    ("chaos", Duration::from_millis(60)),
-];
+/// The CPU time after which a run is told that it has timed out.
+const SHORT_TIME: Duration = Duration::from_millis(10);
+/// The same with the JIT, for a program that the interpreter finished. Nearly all of it goes to Cranelift.
+const COMPILING_TIME: Duration = Duration::from_millis(60);
+/// A run that waits times out after this many times its CPU time.
+const PATIENCE: u32 = 4;
 /// A child that takes more CPU time or more waits than this has missed its timeout.
 const CPU_SECONDS: u64 = 20;
-const MOST_WAITS: u32 = 600;
-const WAIT: Duration = Duration::from_millis(500);
+const MOST_WAITS: u32 = 3000;
+/// Each error renders its whole stack, so depth is what makes a recursive mutant slow.
+pub const MAX_RECURSION: u8 = 16;
+/// The status of a child whose interpreter timed out.
+const TIMED_OUT: i32 = 3;
 /// The status with which the allocator ends a run that is far past `max_memory`.
 const OVER_MEMORY: i32 = 1;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    Refused,
+    Ran,
+    /// It ran in every mode, but the interpreter had to be stopped.
+    TimedOut,
+}
 
 /// The fuzzer's standard error, which the script cannot reach.
 static REPORTS: AtomicI32 = AtomicI32::new(libc::STDERR_FILENO);
@@ -44,7 +55,7 @@ pub fn options(assets: &[&'static [u8]]) -> RunOptions {
     let limits = RunLimits {
         max_memory: 16 << 20,
         max_parallelism: 4,
-        max_recursion: 40,
+        max_recursion: MAX_RECURSION.into(),
         max_regex_steps: 10_000,
         ..RunLimits::default()
     };
@@ -54,21 +65,30 @@ pub fn options(assets: &[&'static [u8]]) -> RunOptions {
 
 /// Runs `program` in the VM and the JIT, unless the policy refuses it. The child's changes to `counters` are kept.
 /// This process must have no other thread that holds a lock.
-pub fn run(program: Verified, assets: &[&'static [u8]], counters: &mut [u8]) -> bool {
+pub fn run(program: Verified, assets: &[&'static [u8]], counters: &mut [u8]) -> Verdict {
     if options(assets).policy.admit(program.capabilities()).is_err() {
-        return false;
+        return Verdict::Refused;
     }
     let status = in_child(counters, || {
         let program = &*Box::leak(Box::new(program));
-        for (mode, time) in MODES {
+        let run = |mode: &str, time: Duration| {
             // SAFETY: the only other threads are idle workers, which read no variable meanwhile.
             unsafe { std::env::set_var("HHY_JIT", mode) };
             time_out_after(time);
             crate::sentry::watching(|| hhy_host::run_verified(program, options(assets)));
+        };
+        run("off", SHORT_TIME);
+        let timed_out = interrupt::pending() & interrupt::TIMED_OUT != 0;
+        for mode in ["eager", "chaos"] {
+            run(mode, if timed_out { SHORT_TIME } else { COMPILING_TIME });
         }
+        if timed_out { TIMED_OUT } else { 0 }
     });
-    assert!(matches!(status.code(), Some(0 | OVER_MEMORY)), "the run ended with {status}");
-    true
+    match status.code() {
+        Some(0 | OVER_MEMORY) => Verdict::Ran,
+        Some(TIMED_OUT) => Verdict::TimedOut,
+        _ => panic!("the run ended with {status}"),
+    }
 }
 
 /// Stands in for `max_runtime`, whose last resort would hide code that never polls. It goes by CPU time, so that a
@@ -82,9 +102,10 @@ fn time_out_after(cpu_time: Duration) {
             std::process::abort();
         }
     }
-    for (timer, signal, time) in
-        [(libc::ITIMER_PROF, libc::SIGPROF, cpu_time), (libc::ITIMER_REAL, libc::SIGALRM, WAIT)]
-    {
+    for (timer, signal, time) in [
+        (libc::ITIMER_PROF, libc::SIGPROF, cpu_time),
+        (libc::ITIMER_REAL, libc::SIGALRM, cpu_time * PATIENCE),
+    ] {
         let interval = libc::timeval { tv_sec: 0, tv_usec: time.subsec_micros() as _ };
         // SAFETY: the handler uses only atomics and calls that are safe in one.
         unsafe {
@@ -98,7 +119,7 @@ fn time_out_after(cpu_time: Duration) {
     }
 }
 
-fn in_child(counters: &mut [u8], work: impl FnOnce()) -> ExitStatus {
+fn in_child(counters: &mut [u8], work: impl FnOnce() -> i32) -> ExitStatus {
     let (len, counters) = (counters.len(), counters.as_mut_ptr());
     // SAFETY: the shared mapping is longer than `counters`, and the child leaves by `_exit`.
     unsafe {
@@ -108,9 +129,9 @@ fn in_child(counters: &mut [u8], work: impl FnOnce()) -> ExitStatus {
         let child = libc::fork();
         if child == 0 {
             leave_the_fuzzer();
-            work();
+            let status = work();
             counters.copy_to(shared.cast(), len);
-            libc::_exit(0);
+            libc::_exit(status);
         }
         let mut status = 0;
         while libc::waitpid(child, &mut status, 0) != child {

@@ -118,6 +118,7 @@ impl Body {
     }
 
     /// Makes each instruction in `range` go on to the next when it fails, so that misuse does not end the run.
+    /// A timeout still does.
     pub fn forgive(&mut self, range: std::ops::Range<usize>) {
         let register = self.registers() as u16;
         self.record.registers = register.saturating_add(1).into();
@@ -126,7 +127,7 @@ impl Body {
             end: (pc as u32 + 1).into(),
             target: (pc as u32 + 1).into(),
             register: register.into(),
-            skipped_if_cancelled: 0,
+            skipped_if_cancelled: 1,
         };
         let can_fail =
             |&pc: &usize| Op::ALL.get(usize::from(self.code[pc].op)).is_some_and(|op| op.can_fail());

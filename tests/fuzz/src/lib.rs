@@ -6,6 +6,7 @@ pub mod artifact;
 mod bytes;
 mod confine;
 mod draft;
+mod envelope;
 mod instructions;
 mod invent;
 mod kernels;
@@ -13,7 +14,9 @@ mod mutate;
 pub mod parsers;
 mod sentry;
 pub mod source;
+mod spoil;
 
+pub use confine::Verdict;
 pub use sentry::Sentry;
 
 use fastrand::Rng;
@@ -31,7 +34,7 @@ pub const TARGETS: [Target; 3] = [
         name: "artifact",
         seeds: artifact::seeds,
         mutate: artifact::mutate,
-        check: |input| artifact::check(input, &mut []),
+        check: |input| artifact::check(input, &mut []) != Verdict::Refused,
     },
     Target { name: "source", seeds: source::seeds, mutate: source::mutate, check: source::check },
     Target { name: "parsers", seeds: parsers::seeds, mutate: bytes::mutate, check: parsers::check },

@@ -1,19 +1,13 @@
 //! Changes to a code image, most of which keep it verifiable.
 
+use crate::confine::MAX_RECURSION;
 use crate::draft::Draft;
 use crate::instructions::{builtin, constant, instruction, opcode};
-use crate::{bytes, invent, pick};
+use crate::{bytes, pick};
 use fastrand::Rng;
 use hhy_format::code::{Handler, Op, Operand};
 
-pub fn image(code: &[u8], rng: &mut Rng) -> Vec<u8> {
-    let mut draft = match Draft::of(code).filter(|_| rng.u8(..8) != 0) {
-        Some(draft) => draft,
-        None => invent::program(rng),
-    };
-    if rng.u8(..10) == 0 {
-        return bytes::mutate(&draft.encode(), rng);
-    }
+pub fn image(mut draft: Draft, rng: &mut Rng) -> Vec<u8> {
     (0..rng.usize(1..5)).for_each(|_| change(&mut draft, rng));
     draft.encode()
 }
@@ -72,7 +66,7 @@ fn change(draft: &mut Draft, rng: &mut Rng) {
             skipped_if_cancelled: rng.u8(..2),
         }),
         18 => match rng.u8(..5) {
-            0 => body.record.inline_depth = pick(rng, &[1, 31, 39, 255]),
+            0 => body.record.inline_depth = pick(rng, &[1, 31, MAX_RECURSION - 1, 255]),
             1 => body.record.registers = pick(rng, &[registers as u16 - 1, 255, 256, 257, 60_000]).into(),
             2 => body.record.parameters = rng.u16(..3).into(),
             3 => body.record.refuses_calls ^= 1,

@@ -1,17 +1,13 @@
 //! Each parser of data and settings. An input is a byte that chooses one, then its arguments with `\0` between.
 
-#[path = "../../../runtime/library/tests/data/no_engine.rs"]
-mod no_engine;
-
-use crate::{artifact, confine, invent, source};
+use crate::{artifact, confine, envelope, invent};
 use fastrand::Rng;
 use hhy_core::equality::equal;
 use hhy_core::{Context, Map, Result, Value};
+use hhy_format::artifact::Artifact;
 use hhy_format::{Builtin, ChosenLimits};
 use hhy_policy::PolicyFile;
 use hhy_system::Glob;
-use no_engine::NoEngine;
-use std::rc::Rc;
 
 /// Says whether the texts were accepted.
 type Parser = fn(&mut Context, [&str; 3]) -> Result<bool>;
@@ -52,27 +48,24 @@ pub fn seeds() -> Vec<Vec<u8>> {
     let texts = (0..)
         .zip(PARSERS)
         .flat_map(|(choice, (_, seeds))| seeds.iter().map(move |seed| [&[choice], seed.as_bytes()].concat()));
-    let files = vec![
-        ("main.hhy".into(), b"import { a } from \"a.hhy\"\n".into()),
-        ("a.hhy".into(), b"export let a = 1\n".into()),
-    ];
-    let envelope = [vec![PARSERS.len() as u8], source::build(files, false).expect("it compiles")].concat();
-    let image =
-        |seed| [vec![PARSERS.len() as u8], invent::program(&mut Rng::with_seed(seed)).encode()].concat();
-    texts.chain([envelope]).chain((0..8).map(image)).collect()
+    let compiled = (0..8)
+        .map(Rng::with_seed)
+        .flat_map(|mut rng| [artifact::invented(&mut rng), invent::program(&mut rng).encode()]);
+    texts.chain(compiled.map(|bytes| [vec![PARSERS.len() as u8], bytes].concat())).collect()
 }
 
 pub fn check(input: &[u8]) -> bool {
     let Some((&choice, rest)) = input.split_first() else { return false };
     let Some((parser, _)) = PARSERS.get(usize::from(choice) % (PARSERS.len() + 1)) else {
-        // Nothing runs here, so this tries far more ways of being refused than the artifact target does.
-        let sealed = artifact::sealed(rest.into());
-        let code = artifact::read(&sealed).and_then(|artifact| artifact.code().ok());
+        // libFuzzer's own changes to bytes, which the artifact target does without.
+        let sealed = envelope::sealed(rest.into());
+        artifact::complaints(&sealed);
+        let code = Artifact::parse(&sealed).and_then(|artifact| artifact.code()).ok();
         return hhy_store::examine_code(code.unwrap_or(rest)).is_ok();
     };
     let text = String::from_utf8_lossy(rest);
     let mut texts = text.splitn(3, '\0');
-    let mut cx = Context::new(hhy_host::settings(confine::options(&[]), Vec::new()), Rc::new(NoEngine));
+    let mut cx = hhy_oracle::Session::new(hhy_host::settings(confine::options(&[]), Vec::new())).cx;
     parser(&mut cx, std::array::from_fn(|_| texts.next().unwrap_or_default())).unwrap_or(false)
 }
 

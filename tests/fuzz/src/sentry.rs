@@ -14,6 +14,7 @@ const FENCE: [u8; 16] = [0xfb; 16];
 const POISON: u8 = 0xdd;
 const HELD_BLOCKS: usize = 512;
 const LARGEST_HELD: usize = 1024;
+static POISONED: [u8; LARGEST_HELD] = [POISON; LARGEST_HELD];
 
 type Block = (*mut u8, Layout);
 const NO_BLOCK: Block = (null_mut(), Layout::new::<u8>());
@@ -53,7 +54,7 @@ fn let_go((block, layout): Block) {
         // SAFETY: `dealloc` filled this block of `Metered`, and has not freed it.
         unsafe {
             let bytes = std::slice::from_raw_parts(block, layout.size());
-            demand(bytes.iter().all(|&byte| byte == POISON), "a block was written after it was freed");
+            demand(POISONED.starts_with(bytes), "a block was written after it was freed");
             Metered.dealloc(block, layout);
         }
     }

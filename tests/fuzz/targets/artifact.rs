@@ -1,20 +1,30 @@
 #![no_main]
 #![allow(unsafe_code)]
 
-use hhy_fuzz::{Sentry, artifact};
+use hhy_fuzz::{Sentry, Verdict, artifact};
+use libfuzzer_sys::Corpus;
 
 #[global_allocator]
 static ALLOCATOR: Sentry = Sentry;
+
+const PROGRAMS_PER_NOTE: usize = 1000;
 
 unsafe extern "C" {
     static mut __start___sancov_cntrs: u8;
     static mut __stop___sancov_cntrs: u8;
 }
 
-libfuzzer_sys::fuzz_target!(|input: &[u8]| {
+libfuzzer_sys::fuzz_target!(|input: &[u8]| -> Corpus {
     let (start, end) = (&raw mut __start___sancov_cntrs, &raw mut __stop___sancov_cntrs);
     // SAFETY: the linker puts these symbols around the coverage counters.
-    artifact::check(input, unsafe { std::slice::from_raw_parts_mut(start, end as usize - start as usize) });
+    let counters = unsafe { std::slice::from_raw_parts_mut(start, end as usize - start as usize) };
+    let (before, verdict, after) =
+        (artifact::programs_verified(), artifact::check(input, counters), artifact::programs_verified());
+    if after > before && after % PROGRAMS_PER_NOTE == 0 {
+        eprintln!("{after} different programs have verified");
+    }
+    // Where a timeout falls differs each time, which looks like new coverage. Such inputs would soon fill the corpus.
+    if verdict == Verdict::TimedOut { Corpus::Reject } else { Corpus::Keep }
 });
 
 libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, most: usize, seed: u32| {

@@ -15,7 +15,7 @@ fn survives(target: &str, count: usize) {
 
 #[test]
 fn whatever_verifies_runs_safely() {
-    survives("artifact", 120);
+    survives("artifact", 300);
 }
 
 #[test]

@@ -2,7 +2,6 @@
 
 mod csv;
 mod json;
-mod no_engine;
 mod regex;
 mod text;
 mod time_and_url;
@@ -10,8 +9,6 @@ mod time_and_url;
 use fastrand::Rng;
 use hhy_core::{Context, Map, Result, Settings, Value};
 use hhy_format::Builtin;
-use no_engine::NoEngine;
-use std::rc::Rc;
 use std::sync::Arc;
 
 fn context() -> Context {
@@ -26,7 +23,7 @@ fn context() -> Context {
         callables: Vec::new(),
         core_value: |_, _| unreachable!(),
     };
-    Context::new(Arc::new(settings), Rc::new(NoEngine))
+    hhy_oracle::Session::new(Arc::new(settings)).cx
 }
 
 fn call<const N: usize>(builtin: Builtin, mut args: [Value; N]) -> Result<Value> {
