@@ -1,7 +1,7 @@
 //! The callables that need nothing of the operating system.
 
 pub mod basics;
-pub mod data;
+mod data;
 pub mod flow;
 
 use hhy_core::Callable;

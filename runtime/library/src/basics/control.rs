@@ -1,6 +1,7 @@
 //! Printing, `exit` and `error`.
 
 use super::{int, text};
+use crate::data::{build_text, with_scratch};
 use hhy_core::fault::{Reason, error_record};
 use hhy_core::{Context, Result, Value, display, fail};
 
@@ -28,17 +29,16 @@ pub fn print(
 
 fn write_line(cx: &mut Context, values: &[Value], write: fn(&str) -> Result<()>) -> Result<()> {
     cx.refuse_if_abandoned()?;
-    let mut line = std::mem::take(&mut cx.scratch);
-    line.clear();
-    for (index, value) in values.iter().enumerate() {
-        if index > 0 {
-            line.push(' ');
+    with_scratch(cx, |cx, line| {
+        for (index, value) in values.iter().enumerate() {
+            if index > 0 {
+                line.push(' ');
+            }
+            display::write_top_level(line, value, || cx.check())?;
         }
-        display::write_top_level(&mut line, value, || cx.check())?;
-    }
-    line.push('\n');
-    cx.scratch = line;
-    write(&cx.scratch)
+        line.push('\n');
+        write(line)
+    })
 }
 
 pub fn to_string(cx: &mut Context, value: &Value) -> Result<Value> {
@@ -49,7 +49,7 @@ pub fn to_string(cx: &mut Context, value: &Value) -> Result<Value> {
     } else if value.as_stream().is_some() {
         fail!(Type, "to_string cannot take a Stream; `collect` it first");
     }
-    crate::data::build_text(cx, |cx, out| display::write_top_level(out, value, || cx.check()))
+    build_text(cx, |cx, out| display::write_top_level(out, value, || cx.check()))
 }
 
 pub fn exit(status: Option<&Value>) -> Result<Value> {

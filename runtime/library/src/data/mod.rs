@@ -64,14 +64,22 @@ pub(crate) fn build_text(
     cx: &mut Context,
     write: impl FnOnce(&mut Context, &mut String) -> Result<()>,
 ) -> Result<Value> {
+    with_scratch(cx, |cx, out| write(cx, out).map(|()| out.as_str().into()))
+}
+
+/// Lends the thread's scratch buffer, empty. It is kept for the next call unless it has grown large.
+#[inline(always)]
+pub(crate) fn with_scratch<T>(
+    cx: &mut Context,
+    work: impl FnOnce(&mut Context, &mut String) -> Result<T>,
+) -> Result<T> {
     let mut out = std::mem::take(&mut cx.scratch);
     out.clear();
-    write(cx, &mut out)?;
-    let text = out.as_str().into();
+    let result = work(cx, &mut out)?;
     if out.capacity() <= MAX_KEPT_SCRATCH {
         cx.scratch = out;
     }
-    Ok(text)
+    Ok(result)
 }
 
 /// Appends `count` copies of `fill`, where the script chose the count.

@@ -1,6 +1,7 @@
-use crate::{call, jumble, pick};
+use crate::{call, call_for_text, jumble, pick};
 use fastrand::Rng;
-use hhy_core::{Regex, Value};
+use hhy_core::fault::Reason;
+use hhy_core::{Regex, Value, display};
 use hhy_format::Builtin::{RegexCaptures, RegexMatch, RegexReplace};
 use hhy_format::regex_flag::{IGNORE_CASE, UNICODE};
 
@@ -107,4 +108,56 @@ fn a_long_subject_has_the_matches_of_its_lines() {
         assert_ne!(marked, lines);
         assert_eq!(mark_matches(&lines.join("\n"), pattern, 0).unwrap(), marked.join("\n"));
     }
+}
+
+fn captures(subject: &str, pattern: &'static str) -> Result<String, String> {
+    let found = call(RegexCaptures, [subject.into(), Value::regex(Regex { pattern, flags: 0 })]);
+    found.map(|found| display::to_string(&found)).map_err(|fault| match fault.into_details().reason {
+        Reason::Error(code, message) => format!("{}: {message}", code.name()),
+        _ => unreachable!(),
+    })
+}
+
+/// A pattern is compiled to machine code after enough calls, or after a failure.
+#[test]
+fn no_outcome_depends_on_earlier_searches() {
+    let own_limit = "HHY_REGEX_EXECUTION_LIMIT: the search needs more than the pattern's own";
+    for (pattern, expected) in [
+        ("(*LIMIT_DEPTH=1)(?:a|c)+b", r#"{"match": "aaaaaaaab""#),
+        ("(*LIMIT_MATCH=2)(?:a+)+\\d", own_limit),
+        ("(*NO_JIT)(*LIMIT_DEPTH=1)(?:a|c)+b", own_limit),
+        ("((?1))b", "HHY_REGEX_EXECUTION: "),
+    ] {
+        for _ in 0..3 {
+            let outcome = captures("aaaaaaaab", pattern).unwrap_or_else(|error| error);
+            assert!(outcome.starts_with(expected), "/{pattern}/ gave {outcome}");
+        }
+    }
+}
+
+#[test]
+fn a_match_may_not_reach_back_into_the_one_before() {
+    for pattern in [r"(?(DEFINE)(\Kaa))(?<=(?1))a", r"(?(DEFINE)(\Ka))(?<=(?1))"] {
+        assert!(captures("aaaa", pattern).is_ok());
+        assert_eq!(mark_matches("aaaa", pattern, 0), None);
+    }
+}
+
+#[test]
+fn a_repeated_name_stands_for_the_group_that_took_part() {
+    let pattern = "(?J)(?<n>a)|(?<n>b)";
+    assert!(captures("b", pattern).unwrap().contains(r#""named": {"n": {"match": "b""#));
+    let regex = Value::regex(Regex { pattern, flags: 0 });
+    assert_eq!(call_for_text(RegexReplace, ["ab".into(), regex, "[${n}$1]".into()]), "[aa][b]");
+}
+
+#[test]
+fn an_extended_class_folds_only_ascii() {
+    let pattern = r"(?[ ([é] + [a)]) - [\]] ])+";
+    assert_eq!(mark_matches("éAÉ)", pattern, IGNORE_CASE).unwrap(), "<éA>É<)>");
+}
+
+#[test]
+fn one_code_unit_is_refused_with_a_remedy() {
+    assert!(captures("é", r"\C").unwrap_err().contains("write `(?s:.)`"));
 }

@@ -2,8 +2,8 @@
 
 use super::layouts::{KeyId, Layouts, ROOT, Unknown};
 use crate::basics::text;
-use crate::data::excerpt;
 use crate::data::number::{EXACT_DIGITS, POWERS_OF_TEN, exact_decimal};
+use crate::data::{MAX_KEPT_SCRATCH, excerpt};
 use hhy_core::scan::{self, Block};
 use hhy_core::value::Cutter;
 use hhy_core::{Code, Context, Fault, List, Map, Result, Text, Value};
@@ -218,7 +218,13 @@ impl Parser<'_> {
         while let Some(end) = scan::find(self.bytes, at, Block::escaped) {
             self.cx.scratch.push_str(&self.cutter.whole()[at..end]);
             let (character, len) = match (self.byte(end), self.byte(end + 1)) {
-                (b'"', _) => return Ok((Text::new(&self.cx.scratch), end + 1)),
+                (b'"', _) => {
+                    let text = Text::new(&self.cx.scratch);
+                    if self.cx.scratch.capacity() > MAX_KEPT_SCRATCH {
+                        self.cx.scratch = String::new();
+                    }
+                    return Ok((text, end + 1));
+                }
                 (..b' ', _) => return Err(self.fault(end, "a control character in a string must be escaped")),
                 (_, byte @ (b'"' | b'\\' | b'/')) => (byte.into(), 2),
                 (_, b'b') => ('\u{8}', 2),

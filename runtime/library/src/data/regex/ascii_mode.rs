@@ -96,6 +96,8 @@ impl<'a> Rewriter<'a> {
         let begins = |starts: &[&str]| starts.iter().any(|start| after.starts_with(start));
         if after.starts_with("?P=") {
             return self.back_reference(self.through(0, ")"), 4, 1);
+        } else if after.starts_with("?[") {
+            return self.extended_class();
         } else if begins(&["?#", "?C", "?&", "?P>"])
             || after.starts_with('*') && !after[1..].starts_with(char::is_lowercase)
         {
@@ -219,7 +221,7 @@ impl<'a> Rewriter<'a> {
             Ok(step) if name.starts_with(['+', '-']) => {
                 self.opened.checked_add_signed(step + isize::from(step < 0))
             }
-            _ => self.groups.find(name),
+            _ => self.groups.find(name).map(|groups| groups[0]),
         };
         match group.filter(|_| self.scope.ignores_case) {
             Some(group) => self.out += &format!("(?:{reference}(?C'{SAME_CASE_CALLOUT}{group}'))"),
@@ -231,6 +233,32 @@ impl<'a> Rewriter<'a> {
         if self.rest.starts_with("[[:<:]]") || self.rest.starts_with("[[:>:]]") {
             return self.copy("[[:<:]]".len());
         }
+        let class = self.take_class();
+        let names_code_point =
+            |pair: &[u8]| matches!(pair, [b'\\', b'x' | b'o' | b'p' | b'P' | b'N' | b'2'..=b'7']);
+        if !class.is_ascii() || class.as_bytes().windows(2).any(names_code_point) {
+            self.one_character(&class);
+        } else {
+            self.out.push_str(&class);
+        }
+    }
+
+    /// `(?[...])`, which joins classes with operators and parentheses.
+    fn extended_class(&mut self) {
+        let (mut class, mut depth) = (String::from(self.take("(?[".len())), 1);
+        while let Some(next) = self.rest.bytes().next().filter(|_| depth > 0) {
+            depth += i32::from(next == b'(') - i32::from(next == b')');
+            match next {
+                b'[' => class += &self.take_class(),
+                b'\\' if self.rest.starts_with(r"\c") => class += self.take(3),
+                b'\\' => class += self.take(2),
+                _ => class += self.take(1),
+            }
+        }
+        self.one_character(&class);
+    }
+
+    fn take_class(&mut self) -> String {
         let mut class = String::from(self.take(if self.rest.starts_with("[^") { 2 } else { 1 }));
         let opener = class.len();
         while !(self.rest.is_empty() || self.rest.starts_with(']') && class.len() > opener) {
@@ -249,12 +277,6 @@ impl<'a> Rewriter<'a> {
             class.push_str(self.take(len));
         }
         class.push_str(self.take(1));
-        let names_code_point =
-            |pair: &[u8]| matches!(pair, [b'\\', b'x' | b'o' | b'p' | b'P' | b'N' | b'2'..=b'7']);
-        if !class.is_ascii() || class.as_bytes().windows(2).any(names_code_point) {
-            self.one_character(&class);
-        } else {
-            self.out.push_str(&class);
-        }
+        class
     }
 }

@@ -55,9 +55,9 @@ pub fn replace(cx: &mut Context, args: &[Value]) -> Result<Value> {
             let (mut copied, mut found) = (0, Some(first));
             while let Some((start, end)) = found {
                 subject.append_to(out, copied, start);
-                for (literal, group) in template.pieces() {
+                for (literal, groups) in template.pieces() {
                     literal.append_to(out);
-                    if let Some((start, end)) = group.and_then(|group| search.span(group)) {
+                    if let Some((start, end)) = groups.iter().find_map(|&group| search.span(group)) {
                         subject.append_to(out, start, end);
                     }
                 }
@@ -87,6 +87,9 @@ fn describe(search: &Search<'_>, subject: Cutter<'_>, whole: (usize, usize)) -> 
     let Some(names) = groups.names else {
         return shape!(Map: "match", "start", "end", "groups").build([text, start, end, entries.into()]);
     };
-    let named = names.build(groups.numbers.iter().map(|&group| entries.get(group - 1).into()));
+    let first_set = |namesakes: &Vec<usize>| {
+        namesakes.iter().find_map(|&group| entries.get(group - 1).filter(|entry| !entry.is_null())).into()
+    };
+    let named = names.build(groups.namesakes.iter().map(first_set));
     shape!(Map: "match", "start", "end", "groups", "named").build([text, start, end, entries.into(), named])
 }

@@ -20,24 +20,29 @@ const QUICK_WINDOW: Duration = Duration::from_millis(100);
 /// A pattern's capture groups.
 pub struct Groups {
     pub count: usize,
-    /// The names, sorted by bytes, and the number of each.
+    /// The names, sorted by bytes, and the groups that have each.
     pub names: Option<&'static Shape>,
-    pub numbers: Vec<usize>,
+    pub namesakes: Vec<Vec<usize>>,
+    /// Each number, from 0.
+    numbers: Vec<usize>,
 }
 
 impl Groups {
     fn of(program: &Program) -> Groups {
-        let (names, numbers): (Vec<_>, Vec<_>) = program.names().into_iter().unzip();
+        let (count, table) = (program.group_count(), program.names());
+        let runs = table.chunk_by(|left, right| left.0 == right.0);
+        let (names, namesakes): (Vec<_>, _) =
+            runs.map(|run| (run[0].0.clone(), run.iter().map(|entry| entry.1).collect())).unzip();
         let names = Shape::of(RecordKind::Map, &names).filter(|_| !names.is_empty());
-        Groups { count: program.group_count(), names, numbers }
+        Groups { count, names, namesakes, numbers: (0..=count).collect() }
     }
 
-    /// The group with this number or name.
-    pub fn find(&self, name: &str) -> Option<usize> {
+    /// The group with this number, or those with this name.
+    pub fn find(&self, name: &str) -> Option<&[usize]> {
         if name.starts_with(|first: char| first.is_ascii_digit()) {
-            return name.parse().ok().filter(|&number| number <= self.count);
+            return self.numbers.get(name.parse::<usize>().ok()?).map(std::slice::from_ref);
         }
-        Some(self.numbers[self.names?.position(&name.into())?])
+        Some(&self.namesakes[self.names?.position(&name.into())?])
     }
 }
 
@@ -143,8 +148,8 @@ pub struct Search<'a> {
     from: usize,
 }
 
-impl Search<'_> {
-    pub fn groups(&self) -> &Groups {
+impl<'a> Search<'a> {
+    pub fn groups(&self) -> &'a Groups {
         self.groups
     }
 
@@ -178,6 +183,10 @@ impl Search<'_> {
                 self.matcher.find(self.program, self.subject, self.from, None)?
             };
         let Some((start, end)) = self.span(0).filter(|_| is_found) else { return Ok(None) };
+        if start < self.from {
+            // PCRE2 refuses `\K` in a lookbehind, but not in a group that is called from one.
+            fail!(RegexExecution, "`\\K` in a lookbehind makes two matches overlap; move it out");
+        }
         self.from = if end > start { end } else { self.subject.ceil_char_boundary(end + 1).max(end + 1) };
         Ok(Some((start, end)))
     }

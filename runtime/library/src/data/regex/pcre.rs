@@ -57,7 +57,6 @@ impl Program {
             (mode == Mode::Unicode, PCRE2_UCP),
             (is_windowed, PCRE2_USE_OFFSET_LIMIT),
         ];
-        // `\C` could end a match inside a character.
         let options =
             chosen.iter().fold(PCRE2_NEVER_BACKSLASH_C, |all, &(on, bit)| if on { all | bit } else { all });
         let (mut error, mut offset) = (0, 0);
@@ -74,7 +73,13 @@ impl Program {
             code
         };
         let Some(code) = NonNull::new(code) else {
-            let (pattern, problem) = (crate::data::excerpt(pattern), describe(error));
+            let problem = match error as u32 {
+                PCRE2_ERROR_BACKSLASH_C_CALLER_DISABLED => {
+                    r"`\C` could cut a character; write `(?s:.)`".into()
+                }
+                _ => describe(error),
+            };
+            let pattern = crate::data::excerpt(pattern);
             return Err(Fault::new(
                 Code::RegexPattern,
                 format!("invalid pattern {pattern}: {problem}, at byte {offset}"),
@@ -100,20 +105,18 @@ impl Program {
         self.fact(PCRE2_INFO_ALLOPTIONS) & PCRE2_ANCHORED != 0
     }
 
-    /// Each group name and its number, sorted by name. Of those that `(?J)` lets repeat, the first.
+    /// Each group name and its number, sorted by name. `(?J)` lets a name repeat.
     pub fn names(&self) -> Vec<(String, usize)> {
         let (count, size) =
             (self.fact(PCRE2_INFO_NAMECOUNT) as usize, self.fact(PCRE2_INFO_NAMEENTRYSIZE) as usize);
         let mut table = ptr::null::<u8>();
         // SAFETY: the table has `count` entries of `size` bytes: a big-endian number, then a C string.
-        let mut names: Vec<(String, usize)> = unsafe {
+        unsafe {
             pcre2_pattern_info_8(self.code.as_ptr(), PCRE2_INFO_NAMETABLE, (&raw mut table).cast());
             let entries = (0..count).map(|index| table.add(index * size));
             let name = |entry: *const u8| CStr::from_ptr(entry.add(2).cast()).to_string_lossy().into();
             entries.map(|entry| (name(entry), u16::from_be_bytes([*entry, *entry.add(1)]).into())).collect()
-        };
-        names.dedup_by(|later, earlier| later.0 == earlier.0);
-        names
+        }
     }
 
     /// Notes a subject that is about to be searched, and compiles to machine code once that pays.
@@ -199,60 +202,77 @@ impl Matcher {
         from: usize,
         last_start: Option<usize>,
     ) -> Result<bool> {
-        assert!(subject.is_char_boundary(from));
         let last_start = last_start.unwrap_or(UNSET);
-        loop {
-            let run = if program.is_native { pcre2_jit_match_8 } else { pcre2_match_8 };
-            // SAFETY: the subject is UTF-8 and `from` is on a boundary, as skipping the check requires.
-            let status = unsafe {
-                if std::mem::replace(&mut self.last_start, last_start) != last_start {
-                    pcre2_set_offset_limit_8(self.context, last_start);
-                }
-                let code = program.code.as_ptr();
-                run(code, subject.as_ptr(), subject.len(), from, PCRE2_NO_UTF_CHECK, self.data, self.context)
-            };
-            self.spans = status.max(0) as usize;
-            if status >= PCRE2_ERROR_NOMATCH {
-                return Ok(status > 0);
-            }
-            self.prepare_retry(program, status)?;
+        if std::mem::replace(&mut self.last_start, last_start) != last_start {
+            // SAFETY: the context is valid.
+            unsafe { pcre2_set_offset_limit_8(self.context, last_start) };
+        }
+        let mut status = self.run(program, program.is_native, subject, from);
+        if status < PCRE2_ERROR_NOMATCH {
+            status = self.retry(program, subject, from, status)?;
+        }
+        self.spans = status.max(0) as usize;
+        Ok(status > 0)
+    }
+
+    #[inline(always)]
+    fn run(&mut self, program: &Program, natively: bool, subject: &str, from: usize) -> c_int {
+        assert!(subject.is_char_boundary(from));
+        let run = if natively { pcre2_jit_match_8 } else { pcre2_match_8 };
+        // `pcre2_jit_match` ignores both options, and checks nothing about its arguments.
+        let (code, options) = (program.code.as_ptr(), PCRE2_NO_UTF_CHECK | PCRE2_NO_JIT);
+        // SAFETY: the subject is UTF-8 and `from` is on a boundary in it, as skipping the checks requires.
+        unsafe { run(code, subject.as_ptr(), subject.len(), from, options, self.data, self.context) }
+    }
+
+    /// The interpreter and machine code count limits differently, and earlier calls decide which comes first. So a
+    /// search fails only if both do, and always with the interpreter's error.
+    #[cold]
+    fn retry(&mut self, program: &mut Program, subject: &str, from: usize, error: c_int) -> Result<c_int> {
+        let was_native = program.is_native;
+        if program.work.is_some() {
+            program.make_native();
+        }
+        let mut status =
+            if program.is_native == was_native { error } else { self.run(program, true, subject, from) };
+        if status == PCRE2_ERROR_JIT_STACKLIMIT && self.jit_stack.is_null() {
+            self.enlarge_jit_stack();
+            status = self.run(program, true, subject, from);
+        }
+        if status < PCRE2_ERROR_NOMATCH {
+            status = if was_native { self.run(program, false, subject, from) } else { error };
+        }
+        if status < PCRE2_ERROR_NOMATCH { Err(self.failure(program, status)) } else { Ok(status) }
+    }
+
+    fn enlarge_jit_stack(&mut self) {
+        // SAFETY: the stack lives as long as the context that refers to it.
+        unsafe {
+            let stack =
+                pcre2_jit_stack_create_8(FIRST_JIT_STACK, MAX_REGEX_BACKTRACKING_BYTES, ptr::null_mut());
+            self.jit_stack = allocated(stack);
+            pcre2_jit_stack_assign_8(self.context, None, self.jit_stack.cast());
         }
     }
 
-    /// Machine code on a full stack has the last word on limits, so that no result depends on earlier calls.
-    #[cold]
-    fn prepare_retry(&mut self, program: &mut Program, error: c_int) -> Result<()> {
+    fn failure(&self, program: &Program, error: c_int) -> Fault {
+        let is_lowered = |limit, usual: usize| (program.fact(limit) as usize) < usual;
         let problem = match error {
-            PCRE2_ERROR_MATCHLIMIT | PCRE2_ERROR_HEAPLIMIT if program.work.is_some() => {
-                program.make_native();
-                return Ok(());
+            PCRE2_ERROR_MATCHLIMIT if !is_lowered(PCRE2_INFO_MATCHLIMIT, self.max_steps as usize) => {
+                format!("more than {} steps (max_regex_steps)", self.max_steps)
             }
-            PCRE2_ERROR_JIT_STACKLIMIT if self.jit_stack.is_null() => {
-                // SAFETY: the stack lives as long as the context that refers to it.
-                unsafe {
-                    let stack = pcre2_jit_stack_create_8(
-                        FIRST_JIT_STACK,
-                        MAX_REGEX_BACKTRACKING_BYTES,
-                        ptr::null_mut(),
-                    );
-                    self.jit_stack = allocated(stack);
-                    pcre2_jit_stack_assign_8(self.context, None, self.jit_stack.cast());
-                }
-                return Ok(());
-            }
-            PCRE2_ERROR_MATCHLIMIT => format!("more than {} steps (max_regex_steps)", self.max_steps),
-            PCRE2_ERROR_HEAPLIMIT | PCRE2_ERROR_JIT_STACKLIMIT | PCRE2_ERROR_DEPTHLIMIT => {
+            PCRE2_ERROR_HEAPLIMIT
+                if !is_lowered(PCRE2_INFO_HEAPLIMIT, MAX_REGEX_BACKTRACKING_BYTES >> 10) =>
+            {
                 format!("more than {MAX_REGEX_BACKTRACKING_BYTES} bytes for backtracking")
             }
-            _ => {
-                return Err(Fault::new(
-                    Code::RegexExecution,
-                    format!("the search failed: {}", describe(error)),
-                ));
+            PCRE2_ERROR_MATCHLIMIT | PCRE2_ERROR_HEAPLIMIT | PCRE2_ERROR_DEPTHLIMIT => {
+                "more than the pattern's own `(*LIMIT_...)` allows".into()
             }
+            _ => return Fault::new(Code::RegexExecution, format!("the search failed: {}", describe(error))),
         };
-        Err(Fault::new(Code::RegexExecutionLimit, format!("the search needs {problem}"))
-            .with_help("avoid a repeat inside a repeat, such as (a+)+, or make it possessive, as in (a++)+"))
+        Fault::new(Code::RegexExecutionLimit, format!("the search needs {problem}"))
+            .with_help("avoid a repeat inside a repeat, such as (a+)+, or make it possessive, as in (a++)+")
     }
 
     /// The offsets of a group of the last match, if it took part.

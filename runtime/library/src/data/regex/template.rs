@@ -4,12 +4,14 @@ use super::pattern::Groups;
 use hhy_core::{Result, Text, fail};
 use smallvec::SmallVec;
 
-/// Literal pieces, each with the group that follows it, if any.
-pub struct Template(SmallVec<[(Text, Option<usize>); 4]>);
+const NO_GROUP: &[usize] = &[];
 
-impl Template {
+/// Literal pieces, each with the groups of which the first that took part follows it.
+pub struct Template<'a>(SmallVec<[(Text, &'a [usize]); 4]>);
+
+impl<'a> Template<'a> {
     #[inline]
-    pub fn new(mut rest: &str, groups: &Groups) -> Result<Template> {
+    pub fn new(mut rest: &str, groups: &'a Groups) -> Result<Self> {
         let mut pieces = SmallVec::new();
         while let Some(dollar) = rest.bytes().position(|byte| byte == b'$') {
             let after = &rest[dollar + 1..];
@@ -21,7 +23,7 @@ impl Template {
                 }
                 None if digits > 0 => after.split_at(digits),
                 None => {
-                    pieces.push((rest[..=dollar].into(), None));
+                    pieces.push((rest[..=dollar].into(), NO_GROUP));
                     rest = after.strip_prefix('$').unwrap_or(after);
                     continue;
                 }
@@ -30,15 +32,15 @@ impl Template {
                 let advice = "write `${1}0` for a group before a digit, and `$$` for a dollar sign";
                 fail!(Value, "the pattern has no group `{name}`; {advice}");
             };
-            pieces.push((rest[..dollar].into(), Some(group)));
+            pieces.push((rest[..dollar].into(), group));
             rest = tail;
         }
-        pieces.push((rest.into(), None));
+        pieces.push((rest.into(), NO_GROUP));
         Ok(Template(pieces))
     }
 
     #[inline]
-    pub fn pieces(&self) -> &[(Text, Option<usize>)] {
+    pub fn pieces(&self) -> &[(Text, &'a [usize])] {
         &self.0
     }
 }
