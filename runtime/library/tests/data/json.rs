@@ -1,4 +1,4 @@
-use crate::{call, call_for_text, jumble, map, pick};
+use crate::{call, call_for_text, context, jumble, map, pick};
 use fastrand::Rng;
 use hhy_core::equality::equal;
 use hhy_core::fault::Reason;
@@ -131,4 +131,17 @@ fn objects_past_the_bounds_of_prediction_keep_their_keys_and_refuse_repeats() {
         assert!(call_for_text(EncodeJson, [call(ParseJson, [text.as_str().into()]).unwrap()]) == text);
         assert!(call(ParseJson, [format!("{{{}, \"0.0\": 0}}", object(0, keys)).into()]).is_err());
     }
+}
+
+#[test]
+fn a_blank_line_is_named_as_such() {
+    let reason = call(ParseJson, [" \r".into()]).unwrap_err().into_details().reason;
+    assert!(matches!(reason, Reason::Error(Code::JsonParse, message) if message.contains("a blank text")));
+}
+
+#[test]
+fn a_long_string_with_escapes_leaves_no_buffer_behind() {
+    let (mut cx, text) = (context(), format!("\"{}\\n\"", "a".repeat(1 << 20)));
+    hhy_library::callable(ParseJson).unwrap()(&mut cx, &mut [text.into()]).unwrap();
+    assert!(cx.scratch.capacity() < 1 << 20);
 }

@@ -320,6 +320,9 @@ impl Parser<'_> {
     #[cold]
     fn expected(&self, at: usize, wanted: &str) -> Fault {
         let found = match self.cutter.whole()[at..].chars().next() {
+            None if self.bytes.trim_ascii().is_empty() => {
+                "a blank text (in JSON Lines, skip those with `where`)".into()
+            }
             None => "the end of the text".into(),
             Some('/' | '#') => "a comment, which JSON does not allow".into(),
             Some('}' | ']') if self.bytes[..at].trim_ascii_end().ends_with(b",") => "a trailing comma".into(),
