@@ -7,7 +7,7 @@ use fastrand::Rng;
 use hhy_format::Builtin;
 use hhy_format::artifact::{Artifact, Envelope, FormatError, Section, is_artifact};
 use hhy_policy::PolicyFile;
-use hhy_store::{Sources, signature};
+use hhy_store::{LoadError, Sources, signature};
 use hhy_verify::Verified;
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -82,20 +82,24 @@ pub fn complaints(input: &[u8]) -> Vec<FormatError> {
     errors.into_iter().flatten().collect()
 }
 
+/// Takes `input` through the whole loader, its messages included.
+pub fn verifies(input: &[u8]) -> bool {
+    complaints(input).iter().for_each(|error| assert_ne!(error.to_string(), ""));
+    let code = Artifact::parse(input).and_then(|artifact| artifact.code());
+    let examined = code.map_err(LoadError::from).and_then(hhy_store::examine_code);
+    examined.inspect_err(|error| assert_ne!(error.to_string(), "")).is_ok()
+}
+
 /// `counters` are those of the fuzzer, which the run's own process has to hand back.
 #[allow(unsafe_code)]
 pub fn check(input: &[u8], counters: &mut [u8]) -> Verdict {
-    complaints(input).iter().for_each(|error| assert_ne!(error.to_string(), ""));
-    // SAFETY: in this process, all that refers to it is dropped before this returns.
-    let Ok(artifact) = Artifact::parse(unsafe { confine::as_static(input) }) else { return Verdict::Refused };
-    let (Ok(code), Ok(assets)) = (artifact.code(), artifact.assets()) else { return Verdict::Refused };
-    match hhy_store::load_code(&artifact) {
-        Ok(program) => run_once(program, code, &assets, counters),
-        Err(error) => {
-            assert_ne!(error.to_string(), "");
-            Verdict::Refused
-        }
+    if !verifies(input) {
+        return Verdict::Refused;
     }
+    // SAFETY: in this process, all that refers to it is dropped before this returns.
+    let artifact = Artifact::parse(unsafe { confine::as_static(input) }).expect("it verified");
+    let (Ok(code), Ok(assets)) = (artifact.code(), artifact.assets()) else { return Verdict::Refused };
+    run_once(hhy_store::load_code(&artifact).expect("it verified"), code, &assets, counters)
 }
 
 fn run_once(program: Verified, code: &[u8], assets: &[&'static [u8]], counters: &mut [u8]) -> Verdict {

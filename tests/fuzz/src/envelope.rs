@@ -9,7 +9,7 @@ use hhy_format::limits::{MAX_FILES, MAX_SOURCE_BYTES};
 use hhy_store::{Buffer, Content, Sources};
 
 const PATHS: &[&str] = &["main.hhy", "lib/a.hhy", "../é.hhy", "/b.txt", ""];
-const TEXTS: &[&str] = &["", "é", "print(1)\nprint(1)\nprint(1)\nprint(1)\nprint(1)\n"];
+const WORDS: &[&str] = &["é", "\n", "print(1)", "let a_longer_name = ", "                                "];
 const POLICIES: &[&str] = &["[allow]\n", "[allow]\nread = [\"./a\"]\n[limits]\nmax_memory = \"1mib\"\n"];
 const LABELS: &[&str] =
     &["0", "1.3.10", "any", "", "a-label-that-has-as-many-bytes-as-any-label-is-allowed-to-have--"];
@@ -17,9 +17,8 @@ const LABELS: &[&str] =
 /// A sound artifact around `code`, in which each optional part may be there.
 pub fn around(code: &[u8], rng: &mut Rng) -> Vec<u8> {
     let graph = graph(rng);
-    let mut files = |count| {
-        (0..count).map(|_| Content::new(Buffer::Heap(pick(rng, TEXTS).into()), None)).collect::<Vec<_>>()
-    };
+    let mut files =
+        |count| (0..count).map(|_| Content::new(Buffer::Heap(text(rng)), None)).collect::<Vec<_>>();
     let sources = Sources { modules: files(graph.modules.len()), assets: files(graph.assets.len()), graph };
     let packed: Vec<_> = sources.modules.iter().map(|module| pack_source(module.bytes())).collect();
     let [version, language, bytecode, kernel, target, compiler] = std::array::from_fn(|_| pick(rng, LABELS));
@@ -34,6 +33,11 @@ pub fn around(code: &[u8], rng: &mut Rng) -> Vec<u8> {
     let signature = [(); SIGNATURE_BYTES].map(|()| rng.u8(..));
     let signed = Envelope::parse(&artifact).and_then(|it| it.with_section(Section::Signature, &signature));
     if rng.u8(..4) == 0 { signed.expect("it is sound") } else { artifact }
+}
+
+/// Its repeats are near and far, short and long, as LZ4 encodes each differently.
+fn text(rng: &mut Rng) -> Vec<u8> {
+    (0..rng.usize(..40)).flat_map(|_| pick(rng, WORDS).bytes()).collect()
 }
 
 /// Each module imports the next, so that all are reached in order.

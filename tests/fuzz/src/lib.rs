@@ -6,6 +6,8 @@ pub mod artifact;
 mod bytes;
 mod confine;
 mod draft;
+#[cfg(feature = "libfuzzer")]
+pub mod edges;
 mod envelope;
 mod instructions;
 mod invent;

@@ -4,7 +4,6 @@ use crate::{artifact, confine, envelope, invent};
 use fastrand::Rng;
 use hhy_core::equality::equal;
 use hhy_core::{Context, Map, Result, Value};
-use hhy_format::artifact::Artifact;
 use hhy_format::{Builtin, ChosenLimits};
 use hhy_policy::PolicyFile;
 use hhy_system::Glob;
@@ -58,10 +57,7 @@ pub fn check(input: &[u8]) -> bool {
     let Some((&choice, rest)) = input.split_first() else { return false };
     let Some((parser, _)) = PARSERS.get(usize::from(choice) % (PARSERS.len() + 1)) else {
         // libFuzzer's own changes to bytes, which the artifact target does without.
-        let sealed = envelope::sealed(rest.into());
-        artifact::complaints(&sealed);
-        let code = Artifact::parse(&sealed).and_then(|artifact| artifact.code()).ok();
-        return hhy_store::examine_code(code.unwrap_or(rest)).is_ok();
+        return artifact::verifies(&envelope::sealed(rest.into())) || hhy_store::examine_code(rest).is_ok();
     };
     let text = String::from_utf8_lossy(rest);
     let mut texts = text.splitn(3, '\0');

@@ -27,6 +27,12 @@ fn near(bounds: &[usize], rng: &mut Rng) -> usize {
     pick(rng, bounds).wrapping_add_signed(rng.isize(-1..=1))
 }
 
+/// It may be cut short, be too long for its type, or spell a NaN.
+fn push_long_number(bytes: &mut Vec<u8>, rng: &mut Rng) {
+    bytes.resize(bytes.len() + rng.usize(..12), 0xff);
+    bytes.extend(rng.bool().then_some(1));
+}
+
 fn operand(draft: &mut Draft, function: usize, rng: &mut Rng) {
     let (pc, registers) =
         (rng.usize(..draft.bodies[function].code.len()), draft.bodies[function].registers());
@@ -65,8 +71,13 @@ fn kernel_steps(body: &mut Body, rng: &mut Rng) {
     }
     let mut bytes = Vec::new();
     steps.iter().for_each(|step| step.encode(&mut bytes));
-    if rng.u8(..8) == 0 {
-        bytes::change(&mut bytes, rng);
+    match rng.u8(..12) {
+        0 => bytes::change(&mut bytes, rng),
+        1 => {
+            bytes.truncate(1);
+            push_long_number(&mut bytes, rng);
+        }
+        _ => {}
     }
     let index = body.constant(encoded(Constant::Kernel(Kernel(&bytes))));
     let count = inputs.saturating_sub(rng.usize(..2));
@@ -89,8 +100,10 @@ fn body(body: &mut Body, rng: &mut Rng) {
             let mut new = if rng.u8(..4) == 0 { keys(&["a", "é"]) } else { constant(rng) };
             match rng.u8(..4) {
                 0 => new.truncate(rng.usize(1..=new.len())),
-                // As a number, this is too long, or a NaN.
-                1 => _ = new.splice(1.., vec![0xff; rng.usize(..12)].into_iter().chain([1])),
+                1 => {
+                    new.truncate(rng.usize(1..3));
+                    push_long_number(&mut new, rng);
+                }
                 _ => bytes::change(&mut new, rng),
             }
             body.constant(new);

@@ -1,7 +1,7 @@
 #![no_main]
 #![allow(unsafe_code)]
 
-use hhy_fuzz::{Sentry, Verdict, artifact};
+use hhy_fuzz::{Sentry, Verdict, artifact, edges};
 use libfuzzer_sys::Corpus;
 
 #[global_allocator]
@@ -9,15 +9,9 @@ static ALLOCATOR: Sentry = Sentry;
 
 const PROGRAMS_PER_NOTE: usize = 1000;
 
-unsafe extern "C" {
-    static mut __start___sancov_cntrs: u8;
-    static mut __stop___sancov_cntrs: u8;
-}
-
 libfuzzer_sys::fuzz_target!(|input: &[u8]| -> Corpus {
-    let (start, end) = (&raw mut __start___sancov_cntrs, &raw mut __stop___sancov_cntrs);
-    // SAFETY: the linker puts these symbols around the coverage counters.
-    let counters = unsafe { std::slice::from_raw_parts_mut(start, end as usize - start as usize) };
+    // SAFETY: this is the only use.
+    let counters = unsafe { edges::counters() };
     let (before, verdict, after) =
         (artifact::programs_verified(), artifact::check(input, counters), artifact::programs_verified());
     if after > before && after % PROGRAMS_PER_NOTE == 0 {
