@@ -64,7 +64,7 @@ pub(crate) fn for_method(name: &str, is_called: bool) -> Option<String> {
 /// Help for a run-time error at `pos`, if an operator there is sure not to mean what it seems to.
 pub(crate) fn for_operator(ast: &Ast, pos: Pos) -> Option<&'static str> {
     use BinaryOp::*;
-    let is_text = |id| matches!(ast.node(id), Node::Str(_));
+
     (0..).map(NodeId).zip(ast.nodes()).find_map(|(id, node)| match *node {
         Node::Binary(Equal | NotEqual | Less | LessEqual | Greater | GreaterEqual, left, _)
             if matches!(ast.node(left), Node::Unary(UnaryOp::Not, _)) && ast.pos(left) == pos =>
@@ -72,10 +72,9 @@ pub(crate) fn for_operator(ast: &Ast, pos: Pos) -> Option<&'static str> {
             Some("`not` takes only the operand after it; write `not (a == b)`")
         }
         _ if ast.pos(id) != pos => None,
-        Node::Binary(Less | LessEqual | Greater | GreaterEqual, left, right) if is_text(left) || is_text(right) => {
-            Some("Strings have no `<` or `>`; order them with `sort_by`, or convert with `to_int` or `to_float`")
+        Node::Call { callee, .. } if matches!(ast.node(callee), Node::Unit(Unit::Percent, _)) => {
+            Some(REMAINDER)
         }
-        Node::Call { callee, .. } if matches!(ast.node(callee), Node::Unit(Unit::Percent, _)) => Some(REMAINDER),
         _ => None,
     })
 }

@@ -68,8 +68,10 @@ impl Scope {
     }
 
     pub fn declare(&self, name: &'static str, value: Value, mutable: bool) -> Result<()> {
-        // Making a cell can start the collector, which borrows `variables`.
-        let variable = Variable { cell: Value::cell(value), mutable };
+        // The value may hold this very scope, and only an assignment shows a cycle to the collector. That may then
+        // run, and borrow `variables`.
+        let variable = Variable { cell: Value::cell(Value::NULL), mutable };
+        variable.cell().replace(value);
         let content = self.content();
         if content.in_snapshot.get() {
             crate::snapshot::outdate_all();

@@ -136,14 +136,8 @@ fn less_rare(left: &Value, right: &Value, or_equal: bool) -> Result<bool> {
             let (left, right) = (left.type_name(), right.type_name());
             let fault =
                 Fault::new(Code::Type, format!("cannot order {} and {}", left.min(right), left.max(right)));
-            return Err(match (left, right) {
-                ("String", "String") => fault
-                    .with_help("`sort_by` puts Strings in order; to compare numbers, use `to_float(text)`"),
-                ("String", "Int" | "Float") | ("Int" | "Float", "String") => {
-                    fault.with_help("convert the String first: `to_float(text)`")
-                }
-                _ => fault,
-            });
+            let advice = "Strings have no `<` or `>`; order them with `sort_by`, or convert with `to_int` or `to_float`";
+            return Err(if [left, right].contains(&"String") { fault.with_help(advice) } else { fault });
         }
     };
     Ok(order.is_some_and(|order| order.is_lt() || or_equal && order.is_eq()))

@@ -102,6 +102,7 @@ pub(super) fn watched() -> Vec<Value> {
 }
 
 impl Value {
+    /// `content` must never come to hold the new cell, except through another cell that is assigned.
     #[inline]
     pub fn cell(content: Value) -> Value {
         Counted::make(tag::CELL, Cell { content: content.into(), slot: 0.into(), frozen: false.into() })

@@ -3,6 +3,7 @@
 use super::{int, list, text};
 use crate::data::search;
 use hhy_core::equality::equal;
+use hhy_core::scan::Block;
 use hhy_core::{Fault, Items, Result, Value, fail, ops};
 
 #[inline]
@@ -19,9 +20,14 @@ pub fn length(value: &Value) -> Result<Value> {
 
 /// Where `wanted` first is: an item's position in a List, or a byte offset in a String.
 #[inline]
+#[inline(always)]
 fn find(who: &str, within: &Value, wanted: &Value) -> Result<Option<usize>> {
     if let Some(within) = within.as_text() {
-        return Ok(search::find(within.as_bytes(), text(who, wanted)?.as_bytes()));
+        let wanted = text(who, wanted)?;
+        return Ok(match wanted.inline_bytes().filter(|_| wanted.len() == 1) {
+            Some(byte) => within.position_of(|block: Block| block.equal(byte as u8)),
+            None => search::find(within.as_bytes(), wanted.as_bytes()),
+        });
     }
     let list = within.as_list().ok_or_else(|| Fault::expected(who, "a String or List", within))?;
     Ok(match (list.items(), wanted.as_int()) {
@@ -77,9 +83,7 @@ pub fn remove_at(args: &mut [Value]) -> Result<Value> {
     let position = args[1].as_int();
     match (args[0].as_list_mut(), position) {
         (Some(list), Some(position)) if (position as usize) < list.len() => list.remove(position as usize),
-        (Some(list), Some(position)) => {
-            fail!(Index, "index {position} is outside a List of length {}", list.len())
-        }
+        (Some(list), Some(position)) => return Err(ops::outside(position, "List", list.len())),
         _ => fail!(Index, "remove_at expects a List and an Int position in it"),
     }
     Ok(args[0].take())

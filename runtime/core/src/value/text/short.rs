@@ -57,14 +57,20 @@ impl Text {
         self.is_inline().then(|| self.wide() >> 8)
     }
 
-    /// Whether any byte is in `class`.
+    /// Where the first byte in `class` is.
+    #[inline(always)]
+    pub fn position_of(&self, class: impl Class) -> Option<usize> {
+        if self.is_inline() {
+            let found = (class(Block(self.wide().to_le_bytes())) >> 1) & !(u32::MAX << self.len());
+            (found != 0).then_some(found.trailing_zeros() as usize)
+        } else {
+            scan::find(self.as_bytes(), 0, class)
+        }
+    }
+
     #[inline(always)]
     pub fn has_any(&self, class: impl Class) -> bool {
-        if self.is_inline() {
-            (class(Block(self.wide().to_le_bytes())) >> 1) & !(u32::MAX << self.len()) != 0
-        } else {
-            scan::find(self.as_bytes(), 0, class).is_some()
-        }
+        self.position_of(class).is_some()
     }
 
     /// `out.push_str(self)`.
