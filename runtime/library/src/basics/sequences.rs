@@ -19,7 +19,6 @@ pub fn length(value: &Value) -> Result<Value> {
 }
 
 /// Where `wanted` first is: an item's position in a List, or a byte offset in a String.
-#[inline]
 #[inline(always)]
 fn find(who: &str, within: &Value, wanted: &Value) -> Result<Option<usize>> {
     if let Some(within) = within.as_text() {

@@ -55,6 +55,7 @@ pub struct Seen {
     has_more_layouts: bool,
     has_non_function: bool,
     pub classes: u8,
+    pub was_uncounted: bool,
     pub was_unique: bool,
     pub was_shared: bool,
     /// Some Map held a counted value.
@@ -85,6 +86,7 @@ impl Seen {
         has_more_layouts: false,
         has_non_function: false,
         classes: 0,
+        was_uncounted: false,
         was_unique: true,
         was_shared: false,
         held_counted: true,
@@ -106,6 +108,7 @@ impl Seen {
             has_more_layouts: !is_shaped,
             has_non_function: value.function_index().is_none(),
             classes: class_of(word) | not_ascii,
+            was_uncounted: !value.is_heap(),
             was_unique: value.is_unique(),
             was_shared: value.holders() > 1,
             held_counted: fields.is_some_and(|(_, values)| values.iter().any(Value::is_heap)),
@@ -131,6 +134,7 @@ impl Seen {
             word: self.word.join(other.word),
             function: self.function.join(other.function),
             classes: self.classes | other.classes,
+            was_uncounted: self.was_uncounted | other.was_uncounted,
             was_unique: self.was_unique | other.was_unique,
             was_shared: self.was_shared | other.was_shared,
             held_counted: self.held_counted | other.held_counted,
@@ -150,7 +154,7 @@ impl Seen {
 
     /// Whether there were values, and none was counted.
     pub fn is_never_counted(&self) -> bool {
-        self.classes != 0 && !self.was_unique && !self.was_shared
+        self.was_uncounted && !self.was_unique && !self.was_shared
     }
 
     /// Whether all the values were compiled functions.

@@ -1,7 +1,7 @@
 //! Reading and changing Lists.
 
 use super::Translator;
-use super::places::{BOOL, FLOAT, INT, LIST};
+use super::places::{BOOL, FLOAT, INT, LENGTH_BITS, LIST};
 use super::values::{Address, Loaded, VALUE_BYTES};
 use crate::jit::feedback::class;
 use crate::jit::helpers;
@@ -45,6 +45,21 @@ impl Translator<'_, '_> {
         self.ir.ins().icmp(IntCC::UnsignedLessThan, position, len)
     }
 
+    /// The Int in an operand, guarded to lie below a length. What is computed from it is then sure not to overflow.
+    pub(super) fn position_below(&mut self, field: usize, len: Ssa) -> Option<Ssa> {
+        let register = self.field(field);
+        let position = self.read_as(register, INT)?.data;
+        let exists = self.ir.ins().icmp(IntCC::UnsignedLessThan, position, len);
+        self.guard(exists);
+        self.places[register].bits = self.places[register].bits.min(LENGTH_BITS);
+        Some(position)
+    }
+
+    fn position_in(&mut self, field: usize, list: Ssa) -> Option<Ssa> {
+        let len = self.load_u32((list, List::LEN_OFFSET));
+        self.position_below(field, len)
+    }
+
     pub(super) fn item_address(&mut self, kind: u64, list: Ssa, position: Ssa) -> Address {
         let offset = self.ir.ins().imul_imm(position, item_bytes(kind));
         (self.ir.ins().iadd(list, offset), List::ITEMS_OFFSET)
@@ -74,15 +89,14 @@ impl Translator<'_, '_> {
     pub(super) fn list_length(&mut self) -> Option<()> {
         let list = self.any_list(1)?.data;
         let len = self.load_u32((list, List::LEN_OFFSET));
-        let len = self.bounded_int(len, 32);
+        let len = self.bounded_int(len, LENGTH_BITS);
         self.define(len)
     }
 
     pub(super) fn list_item(&mut self) -> Option<()> {
         let kind = self.expected(1).filter(|&word| is_list(word) && self.expected(2) == Some(INT))?;
-        let (list, position) = (self.operand(1).data, self.operand(2).data);
-        let exists = self.is_within(list, position);
-        self.guard(exists);
+        let list = self.operand(1).data;
+        let position = self.position_in(2, list)?;
         let item = self.load_item(kind, list, position);
         self.define(item)
     }
@@ -104,12 +118,7 @@ impl Translator<'_, '_> {
         // One test shows both that it is a List and which kind, where that has never varied.
         let old = if self.expected(0) == Some(kind) { self.operand(0) } else { self.any_list(0)? };
         let position = match op {
-            Op::SetAt => {
-                let position = self.read_as(self.field(1), INT)?.data;
-                let exists = self.is_within(old.data, position);
-                self.guard(exists);
-                Some(position)
-            }
+            Op::SetAt => Some(self.position_in(1, old.data)?),
             _ => None,
         };
         if kind != LIST {

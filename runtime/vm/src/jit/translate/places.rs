@@ -16,6 +16,8 @@ pub const LIST: u64 = tag::LIST as u64;
 /// The `bits` of any Int, and of one that has been tested to be small and not negative.
 pub const ANY_BITS: u8 = 64;
 pub const SMALL_BITS: u8 = 31;
+/// Those of a length, or of a position below one.
+pub const LENGTH_BITS: u8 = 32;
 
 pub fn may_be_counted(ty: Type) -> bool {
     ty.is_none_or(|word| word as u8 & tag::HEAP != 0)
@@ -41,14 +43,17 @@ pub struct Place {
     pub bits: u8,
     /// It may be an Int or a Float, and its variables also have it as a Float. `ty` is then `None`.
     pub is_either_number: bool,
+    /// It is a String of one ASCII character, in variables. `ty` is then `None`.
+    pub is_character: bool,
 }
 
 impl Place {
-    pub const JUNK: Place = Place { ty: None, home: Home::Junk, bits: ANY_BITS, is_either_number: false };
+    pub const JUNK: Place =
+        Place { ty: None, home: Home::Junk, bits: ANY_BITS, is_either_number: false, is_character: false };
     pub const UNKNOWN: Place = Place { home: Home::Memory, ..Place::JUNK };
 
     pub fn may_be_counted(self) -> bool {
-        may_be_counted(self.ty) && !self.is_either_number
+        may_be_counted(self.ty) && !self.is_either_number && !self.is_character
     }
 
     fn is_number(self) -> bool {
@@ -74,6 +79,7 @@ impl Place {
         };
         // A total often starts as 0 and then takes Floats.
         let is_either_number = ty.is_none() && self.is_number() && other.is_number();
-        Place { ty, home, bits: self.bits.max(other.bits), is_either_number }
+        let is_character = self.is_character && other.is_character;
+        Place { ty, home, bits: self.bits.max(other.bits), is_either_number, is_character }
     }
 }

@@ -1,17 +1,23 @@
 //! Strings: comparing short ones, and the length and characters of ASCII ones.
 
 use super::Translator;
-use super::places::{ANY_BITS, INT};
+use super::places::{ANY_BITS, Home, INT, LENGTH_BITS};
 use super::values::Loaded;
 use crate::jit::feedback::{class, class_of};
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::I64;
+use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{InstBuilder, MemFlags, Value as Ssa};
 use hhy_core::Text;
 use hhy_core::value::tag;
 use hhy_format::code::Op;
 
 const HIGH_BITS: u64 = u64::from_le_bytes([0x80; 8]);
+
+enum Bytes {
+    Inline,
+    /// In a buffer, after a header of this size.
+    After(Ssa),
+}
 
 impl Translator<'_, '_> {
     fn guard_bits(&mut self, word: Ssa, mask: u64, expected: u64) {
@@ -31,9 +37,14 @@ impl Translator<'_, '_> {
             (class_of(self.unit.constants[self.field(1)].0.0) == class::SHORT_TEXT).then_some(())?;
             (self.read_untyped(0), self.constant(self.field(1)))
         } else {
-            let short = (0..2).find(|&field| self.is_only(field, class::SHORT_TEXT | class::NOT_ASCII))?;
+            let known = (0..2).find(|&field| self.places[self.field(field)].is_character);
+            let short = known.or_else(|| {
+                (0..2).find(|&field| self.is_only(field, class::SHORT_TEXT | class::NOT_ASCII))
+            })?;
             let (short, other) = (self.read_untyped(short), self.read_untyped(1 - short));
-            self.guard_bits(short.word, 0xf0, tag::STRING.into());
+            if known.is_none() {
+                self.guard_bits(short.word, 0xf0, tag::STRING.into());
+            }
             (short, other)
         };
         let (words, data) =
@@ -42,53 +53,61 @@ impl Translator<'_, '_> {
         Some(self.is(difference, 0))
     }
 
-    /// The ASCII String in field `b`, its length, and whether it is short.
-    fn ascii_text(&mut self) -> Option<(Loaded, Ssa, bool)> {
+    /// The ASCII String in field `b`, its length, and where its bytes are.
+    fn ascii_text(&mut self) -> Option<(Loaded, Ssa, Bytes)> {
         let is_short = self.is_only(1, class::SHORT_TEXT);
         (is_short || self.is_only(1, class::LONG_TEXT)).then_some(())?;
-        let text = self.read_untyped(1);
+        let (text, seen) = (self.read_untyped(1), self.seen(1));
         if is_short {
             self.guard_bits(text.word, HIGH_BITS | 0xf0, tag::STRING.into());
             self.guard_bits(text.data, HIGH_BITS, 0);
-            return Some((text, self.ir.ins().band_imm(text.word, 15), true));
+            return Some((text, self.ir.ins().band_imm(text.word, 15), Bytes::Inline));
         }
+        let [counted, fixed] =
+            [tag::HEAP_STRING, tag::STATIC_STRING].map(|tag| Text::ASCII_BIT | u64::from(tag));
         let kind = self.ir.ins().band_imm(text.word, (Text::ASCII_BIT | 0xff) as i64);
-        let is_counted = self.is(kind, Text::ASCII_BIT | u64::from(tag::HEAP_STRING));
-        let is_static = self.is(kind, Text::ASCII_BIT | u64::from(tag::STATIC_STRING));
-        let is_long = self.ir.ins().bor(is_counted, is_static);
-        self.guard(is_long);
-        Some((text, self.ir.ins().ushr_imm(text.word, 32), false))
+        let (is_counted, is_static) = (self.is(kind, counted), self.is(kind, fixed));
+        let (is_expected, header) = if seen.is_never_counted() {
+            (is_static, self.int(0))
+        } else if !seen.was_uncounted {
+            (is_counted, self.int(Text::BYTES_OFFSET))
+        } else {
+            let [header, none] = [Text::BYTES_OFFSET, 0].map(|bytes| self.int(bytes));
+            (self.ir.ins().bor(is_counted, is_static), self.ir.ins().select(is_counted, header, none))
+        };
+        self.guard(is_expected);
+        Some((text, self.ir.ins().ushr_imm(text.word, 32), Bytes::After(header)))
     }
 
     pub(super) fn text_length(&mut self) -> Option<()> {
         let len = self.ascii_text()?.1;
-        let len = self.bounded_int(len, 32);
+        let len = self.bounded_int(len, LENGTH_BITS);
         self.define(len)
     }
 
     pub(super) fn character(&mut self, op: Op) -> Option<()> {
         (op == Op::Index && self.expected(2) == Some(INT)).then_some(())?;
-        let (text, len, is_short) = self.ascii_text()?;
-        let position = self.operand(2).data;
-        let exists = self.ir.ins().icmp(IntCC::UnsignedLessThan, position, len);
-        self.guard(exists);
-        let byte = if is_short {
-            // The tag is byte 0, and shifts count modulo 64.
-            let is_in_word = self.ir.ins().icmp_imm(IntCC::UnsignedLessThan, position, 7);
-            let (half, next) =
-                (self.ir.ins().select(is_in_word, text.word, text.data), self.ir.ins().iadd_imm(position, 1));
-            let shift = self.ir.ins().ishl_imm(next, 3);
-            let shifted = self.ir.ins().ushr(half, shift);
-            self.ir.ins().band_imm(shifted, 0xff)
-        } else {
-            let low = self.ir.ins().band_imm(text.word, i64::from(u32::MAX));
-            let offset = self.ir.ins().ushr_imm(low, i64::from(Text::OFFSET_SHIFT));
-            let is_counted = self.ir.ins().band_imm(text.word, i64::from(tag::HEAP));
-            let header = self.ir.ins().udiv_imm(is_counted, i64::from(tag::HEAP) / Text::BYTES_OFFSET as i64);
-            let address = [offset, header, position]
-                .into_iter()
-                .fold(text.data, |sum, part| self.ir.ins().iadd(sum, part));
-            self.ir.ins().uload8(I64, MemFlags::trusted(), address, 0)
+        let (text, len, bytes) = self.ascii_text()?;
+        let position = self.position_below(2, len)?;
+        let byte = match bytes {
+            Bytes::Inline => {
+                // The tag is byte 0, and shifts count modulo 64.
+                let is_in_word = self.ir.ins().icmp_imm(IntCC::UnsignedLessThan, position, 7);
+                let (half, next) = (
+                    self.ir.ins().select(is_in_word, text.word, text.data),
+                    self.ir.ins().iadd_imm(position, 1),
+                );
+                let shift = self.ir.ins().ishl_imm(next, 3);
+                let shifted = self.ir.ins().ushr(half, shift);
+                self.ir.ins().band_imm(shifted, 0xff)
+            }
+            Bytes::After(header) => {
+                let low = self.ir.ins().ireduce(I32, text.word);
+                let offset = self.ir.ins().ushr_imm(low, i64::from(Text::OFFSET_SHIFT));
+                let parts = [self.ir.ins().uextend(I64, offset), position, header];
+                let address = parts.into_iter().fold(text.data, |sum, part| self.ir.ins().iadd(sum, part));
+                self.ir.ins().uload8(I64, MemFlags::trusted(), address, 0)
+            }
         };
         let shifted = self.ir.ins().ishl_imm(byte, 8);
         let character = Loaded {
@@ -97,6 +116,9 @@ impl Translator<'_, '_> {
             data: self.int(0),
             bits: ANY_BITS,
         };
-        self.define(character)
+        self.define(character)?;
+        let place = &mut self.scope.places[self.scope.instr.a.get()];
+        place.is_character = place.home == Home::Borrowed;
+        Some(())
     }
 }
