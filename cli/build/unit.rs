@@ -79,14 +79,6 @@ impl Unit {
         if let Err(denial) = NamedPolicy::in_force(policy).admit(reachable) {
             tell(&format!("hhy: warning: {} will refuse to start: {denial}\n", self.output.display()));
         }
-        for limit in
-            policy.iter().filter(|_| order.runtime.is_none()).flat_map(|named| named.file.limits().raised())
-        {
-            let (shown, name) = (self.output.display(), limit.name());
-            tell(&format!(
-                "hhy: warning: {shown} cannot raise {name} by itself; run it with `--limit {name}=...`\n"
-            ));
-        }
         Ok(artifact)
     }
 

@@ -50,6 +50,8 @@ pub fn execute(matches: &ArgMatches) -> Status {
     let Some(path) = matches.get_one::<PathBuf>("output") else { return to_stderr(request, wanted, render) };
     let mut file = create(path, &request)?;
     let (status, report) = run(request, wanted)?;
+    // Only a regular file can be emptied.
+    _ = file.set_len(0);
     file.write_all(render(&report).as_bytes())
         .map(|()| status)
         .map_err(|why| Failure::cannot_write(path, why))
@@ -74,11 +76,15 @@ fn create(path: &Path, request: &Request) -> Result<File, Failure> {
         } else if let Some(file) = settings.find(|file| identity(file) == Some(existing)) {
             return refuse("the settings in", &file);
         } else if path.canonicalize().is_ok_and(|file| file.extension().is_some_and(|end| end == "hhy")) {
-            // It is emptied before the imports are known.
+            // The imports are not known yet.
             return refuse("the source file", path);
         }
     }
-    File::create(path)
+    File::options()
+        .write(true)
+        .create(true)
+        .truncate(false)
+        .open(path)
         .map_err(|why| Failure::io(format!("cannot open profile output {}: {why}", path.display())))
 }
 

@@ -57,11 +57,9 @@ impl Launch {
         let trust = settings::read_trust(&trust_names)?;
         let named = NamedPolicy::of_run(request.policy.as_ref())?;
         let mut policy = NamedPolicy::in_force(&named);
-        // An artifact's policy cannot raise a default. A standalone program's can: it has no command line for that.
-        let chosen = match named.is_none() && standalone::is_standalone() {
-            true => request.limits,
-            false => policy.bound(request.limits).with_defaults(),
-        };
+        // Under the receiver's policy, an artifact's own cannot raise a default.
+        let chosen =
+            if named.is_some() { policy.bound(request.limits).with_defaults() } else { request.limits };
         let Loaded { code, capabilities, assets, texts, prefix, candidate } = match input {
             Input::Script(_) if trust.is_some() => {
                 return Err(refuse(&"a source file is not signed; build it with `hhy build --sign KEY`"));

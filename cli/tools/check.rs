@@ -28,6 +28,7 @@ struct Checked {
     prefix: String,
     sources: Sources,
     findings: Vec<(ModuleId, Diagnostic)>,
+    has_errors: bool,
 }
 
 impl Checked {
@@ -36,12 +37,14 @@ impl Checked {
         let prefix = script.prefix.clone();
         with_compiler_stack(|| {
             let Program { project, sources } = Program::from_script(script);
-            Ok(Checked { prefix, sources, findings: hhy_syntax::check(&project) })
+            let findings = hhy_syntax::check(&project);
+            let has_errors = findings.iter().any(|(_, found)| found.is_error());
+            Ok(Checked { prefix, sources, findings, has_errors })
         })
     }
 
     fn status(&self) -> u8 {
-        if self.findings.iter().any(|(_, found)| found.is_error()) { REFUSED } else { 0 }
+        if self.has_errors { REFUSED } else { 0 }
     }
 }
 
@@ -63,6 +66,14 @@ fn programs_at(given: &Path) -> Vec<(PathBuf, Result<Checked, Failure>)> {
         }
     }
     programs.retain(|(path, _)| !is_among(path, &imported));
+    // What is wrong in a module that several programs share is said once.
+    let mut said = HashSet::new();
+    for Checked { sources, findings, .. } in programs.iter_mut().flat_map(|(_, checked)| checked) {
+        findings.retain(|(module, found)| {
+            let file = sources.modules[*module as usize].location().map(PathBuf::from);
+            file.is_none() || said.insert((file, found.pos, found.message.clone()))
+        });
+    }
     programs
 }
 

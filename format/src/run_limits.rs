@@ -147,13 +147,6 @@ impl ChosenLimits {
         self.0[limit as usize]
     }
 
-    /// Those that are set higher than their defaults.
-    pub fn raised(self) -> impl Iterator<Item = Limit> {
-        let is_raised =
-            move |limit: &Limit| limit.default_value().is_some_and(|it| self.get(*limit) > Some(it));
-        Limit::ALL.iter().copied().filter(is_raised)
-    }
-
     /// Where both have set a limit, the lower holds.
     pub fn narrowed(self, other: ChosenLimits) -> ChosenLimits {
         ChosenLimits(std::array::from_fn(|index| self.0[index].into_iter().chain(other.0[index]).min()))

@@ -106,6 +106,14 @@ fn check_takes_each_file_of_a_folder_once_and_as_what_it_is() {
 }
 
 #[test]
+fn a_shared_module_is_reported_once_and_fails_each_importer() {
+    let import = "import \"lib.hhy\"\n";
+    let sandbox = Sandbox::with(&[("a.hhy", import), ("b.hhy", import), ("lib.hhy", "print(missing)\n")]);
+    let ran = sandbox.hhy(&["check", "."]).exits(2).prints("");
+    assert_eq!(ran.stderr.matches("lib.hhy:1:7").count(), 1, "{}", ran.stderr);
+}
+
+#[test]
 fn root_leaves_a_file_with_its_owner() {
     let sandbox = Sandbox::with(&[("t.hhy", UNTIDY)]);
     if std::os::unix::fs::chown(sandbox.path("t.hhy"), Some(65534), Some(65534)).is_ok() {

@@ -317,3 +317,13 @@ fn bad_options_are_refused_before_the_run() {
     assert_eq!(sandbox.read("app.hhy"), b"print(1)\n");
     sandbox.hhy(&["profile", "--output"]).exits(3).says("hhy: --output expects a path");
 }
+
+#[test]
+fn an_earlier_report_is_replaced_only_by_a_new_one() {
+    let earlier = "x".repeat(100_000);
+    let sandbox = Sandbox::with(&[("app.hhy", "print(1)\n"), ("report", &earlier)]);
+    sandbox.hhy(&["profile", "--output", "report", "absent.hhy"]).exits(4);
+    assert_eq!(sandbox.text("report"), earlier);
+    sandbox.hhy(&["profile", "--output", "report", "app.hhy"]).exits(0);
+    assert!(!sandbox.text("report").contains("xxx"));
+}

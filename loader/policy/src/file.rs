@@ -136,10 +136,6 @@ impl PolicyFile {
         Ok(PolicyFile { hosts: allow.net.with_items(hosts), text, allow, limits })
     }
 
-    pub fn limits(&self) -> ChosenLimits {
-        self.limits
-    }
-
     pub fn text(&self) -> &str {
         &self.text
     }

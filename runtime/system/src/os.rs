@@ -4,6 +4,8 @@
 use hhy_core::interrupt;
 use libc::c_int;
 use std::fs::File;
+use std::os::unix::process::CommandExt;
+use std::process::Command;
 
 extern "C" fn cancel(_signal: c_int) {
     interrupt::raise(interrupt::CANCELLED);
@@ -43,6 +45,12 @@ pub fn catch_signals() {
 pub fn interrupter() -> impl Fn() + Send {
     catch(libc::SIGALRM, only_interrupt);
     || _ = rustix::process::kill_process(rustix::process::getpid(), rustix::process::Signal::ALARM)
+}
+
+/// Makes the child lead a session, which has no terminal: opening one then fails instead of stopping the child.
+pub fn start_in_new_session(command: &mut Command) {
+    // SAFETY: `setsid` is one system call, and safe between `fork` and `exec`.
+    unsafe { command.pre_exec(|| Ok(rustix::process::setsid().map(drop)?)) };
 }
 
 /// Asks the disk to begin on what has been written, so that the final sync has little left to wait for.

@@ -55,8 +55,7 @@ pub struct Machine {
     pub first_frame: *mut Frame,
     first_register: *mut Value,
     pub jit: jit::Mode,
-    /// The bytes that the JIT may still take to note types.
-    pub feedback_room: Cell<usize>,
+    pub feedback_room: jit::Room,
     pub itself: Weak<Machine>,
     pub probe: Option<Box<Probe>>,
     /// The instance of the interpreter that suits `probe`.
@@ -102,7 +101,7 @@ impl Machine {
             first_frame,
             first_register,
             jit,
-            feedback_room: (share / 4).into(),
+            feedback_room: jit::Room::new(settings.limits.max_memory),
             interpreter: if probe.is_some() { interpret::<true> } else { interpret::<false> },
             probe,
             _stacks: stacks,
@@ -122,6 +121,13 @@ impl Machine {
     pub fn state(&self, index: usize) -> &FunctionState {
         // SAFETY: states are made by `prepare`, and last as long as the machine.
         unsafe { self.states[index].get().as_ref().unwrap_or_else(|| self.prepare(index)) }
+    }
+
+    /// Those of the functions that have been called.
+    pub fn prepared_states(&self) -> impl Iterator<Item = &FunctionState> {
+        (0..self.states.len())
+            .filter(|&index| !self.states[index].get().is_null())
+            .map(|index| self.state(index))
     }
 
     #[cold]

@@ -183,27 +183,25 @@ fn a_policy_bounds_the_limits() {
 }
 
 #[test]
-fn only_its_receiver_raises_a_limit_for_an_artifact() {
+fn an_artifact_raises_no_limit_under_the_policy_of_its_receiver() {
     let sandbox = Sandbox::with(&[
         ("app.hhy", "fn f(n) { if n == 0 { return 0 }; return 1 + f(n - 1) }\nprint(f(to_int(args[0])))\n"),
         ("own.toml", "[limits]\nmax_recursion = 1000\n"),
         ("policy.toml", "[allow]\n"),
     ]);
-    sandbox.hhy(&["build", "--policy", "own.toml", "app.hhy"]).exits(0).says("cannot raise max_recursion");
-    for start in [&["run"], CONFINED] {
-        let run =
-            |options: &[&str], depth| sandbox.command(start).args(options).args(["app.hhyc", depth]).ran();
-        run(&[], "500").exits(1).says("more than 256").says("`--limit max_recursion=");
-        run(&["--limit", "max_recursion=600"], "500").prints("500\n");
-        run(&["--limit", "max_recursion=2000"], "1500").exits(1).says("more than 1000").says("build again");
-    }
+    sandbox.hhy(&["build", "--policy", "own.toml", "app.hhy"]).exits(0);
+    sandbox.hhy(&["run", "app.hhyc", "500"]).prints("500\n");
+    let run =
+        |options: &[&str], depth| sandbox.command(CONFINED).args(options).args(["app.hhyc", depth]).ran();
+    run(&[], "500").exits(1).says("more than 256").says("`--limit max_recursion=");
+    run(&["--limit", "max_recursion=600"], "500").prints("500\n");
+    run(&["--limit", "max_recursion=2000"], "1500").exits(1).says("more than 1000").says("build again");
     sandbox.hhy(&["run", "--policy", "own.toml", "app.hhyc", "500"]).prints("500\n");
 
     sandbox.hhy(&["build", "--standalone", "--policy", "own.toml", "app.hhy"]).exits(0);
     let standalone = |policy| sandbox.program(sandbox.path("app")).env("HHY_POLICY", policy).arg("500").ran();
     standalone("").prints("500\n");
     standalone("policy.toml").exits(1).says("set `max_recursion` under [limits]");
-    sandbox.hhy(&["run", "app", "500"]).exits(1).says("more than 256");
 }
 
 #[test]

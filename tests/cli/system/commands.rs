@@ -84,19 +84,18 @@ fn terminal() -> (OwnedFd, OwnedFd) {
 
 #[test]
 #[cfg(target_os = "linux")]
-fn a_command_may_write_to_the_terminal_and_fails_if_it_prompts_there() {
-    let script = r#"print(shell("echo note > /dev/tty").exit_code)
-        show(attempt { shell("stty -echo < /dev/tty") })
-        shell("read answer < /dev/tty")"#;
-    for redirection in ["", "< /dev/null"] {
+fn a_command_that_prompts_on_the_terminal_never_hangs() {
+    let at_terminal = |redirection: &str| {
         let (sandbox, (_controller, terminal)) = (Sandbox::new(), terminal());
-        let (script, start) = (sandbox.script(&[], script), format!("exec \"$@\" {redirection}"));
+        let script = sandbox.script(&[], r#"print(trim(shell("head -1 /dev/tty || echo default").stdout))"#);
         let mut session = sandbox.program("setsid");
+        let start = format!("exec \"$@\" {redirection}");
         session.args(["--wait", "--ctty", "env", "--default-signal", "sh", "-c", &start, "sh"]);
         session.arg(script.get_program()).args(script.get_args()).stdin(terminal);
-        let ran = Running::start(&mut session).end().exits(4).says("tried to use the terminal");
-        assert_eq!(ran.stdout, "0\nHHY_PROCESS\n");
-    }
+        Running::start(&mut session).end()
+    };
+    at_terminal("").exits(0).prints("default\n");
+    at_terminal("< /dev/null").exits(4).says("tried to use the terminal");
 }
 
 #[test]

@@ -48,13 +48,11 @@ fn a_command_shows_its_paths_and_options_and_nothing_that_may_be_a_secret() {
     let script = r#"run(["rm", "-rf", "--", path("build/old")], {cwd: "site"})
         run(["tool", "-psecret", "--token=secret", "--key", "secret", "https://u:secret@h.test/x?secret"])
         shell("curl -H 'Authorization: Bearer secret' --fail")
-        shell("TOKEN=secret tool")
         run(["true"], {env: {TOKEN: "secret"}, stdin: "secret"})"#;
     let plan = Sandbox::new().script(&["--dry-run"], script).ran().exits(0).stderr;
     let expected = [
         r#"program="rm" arguments="-rf -- build/old" cwd="site""#,
-        r#"program="tool" arguments="<redacted> --token=<redacted> --key <redacted> https://h.test/x?<redacted>""#,
-        r#"program="/bin/sh" arguments="-c curl -H <redacted> --fail""#,
+        r#"program="tool" arguments="<redacted> --token=<redacted> --key <redacted> <redacted>""#,
         r#"program="/bin/sh" arguments="-c <redacted>""#,
         r#"program="true""#,
     ];

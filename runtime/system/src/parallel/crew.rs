@@ -5,15 +5,13 @@
 //! meanwhile, and calls up the rest as soon as the queue stands still.
 
 use super::job::{Inheritance, Item, Job, Runner};
-use super::spin::Spin;
 use super::threads;
 use crate::wait;
 use hhy_core::transfer::PackedOutcome;
 use hhy_core::{Code, Context, Fault, Result, Source, Stream, Value, stack};
 use std::collections::VecDeque;
 use std::io;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
+use std::sync::mpsc::{Sender, channel};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -23,7 +21,7 @@ const BRIEF_STREAK: u32 = 8;
 const WATCH_PERIOD: Duration = Duration::from_millis(2);
 
 /// Takes the next item of a job's Stream, or its end.
-type Reply = SyncSender<Option<PackedOutcome>>;
+type Reply = Sender<Option<PackedOutcome>>;
 
 /// What the caller is to do next.
 pub enum Turn {
@@ -72,8 +70,6 @@ impl Board {
 pub struct Crew {
     inheritance: Inheritance,
     board: Mutex<Board>,
-    /// Whether a pull or the oldest outcome has arrived since the caller took its last pull. It spins on this.
-    needs_caller: AtomicBool,
     for_caller: Condvar,
     for_sleepers: Condvar,
     for_watcher: Condvar,
@@ -91,17 +87,13 @@ fn cannot_start(error: io::Error) -> Fault {
 
 impl Crew {
     pub fn new(cx: &Context) -> Arc<Crew> {
-        let (board, needs_caller, for_caller, for_sleepers, for_watcher) = Default::default();
+        let (for_caller, for_sleepers, for_watcher) = Default::default();
         let inheritance = Inheritance::of(cx);
-        Arc::new(Crew { inheritance, board, needs_caller, for_caller, for_sleepers, for_watcher })
+        Arc::new(Crew { inheritance, board: Mutex::default(), for_caller, for_sleepers, for_watcher })
     }
 
     fn board(&self) -> Locked<'_> {
         self.board.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    pub fn needs_caller(&self) -> bool {
-        self.needs_caller.load(Relaxed)
     }
 
     pub fn submit(self: &Arc<Crew>, job: Job) -> Result<()> {
@@ -148,7 +140,6 @@ impl Crew {
             }
             // A job that was cancelled by itself may have left its request behind.
             while let Some((number, reply)) = board.pulls.pop_front() {
-                self.needs_caller.store(!board.pulls.is_empty(), Relaxed);
                 if let Some(position) = number.checked_sub(board.yielded) {
                     return Ok(Turn::Pull(position as usize, reply));
                 }
@@ -223,19 +214,13 @@ impl Crew {
     }
 
     fn perform(self: &Arc<Crew>, runner: &mut Runner, number: u64, job: Job) -> Locked<'_> {
-        let stream = |unbounded| {
-            let (crew, (reply, answer)) = (self.clone(), sync_channel(1));
-            Stream::of(CallersStream { crew, number, reply, answer, spin: Spin::default() }, unbounded)
-        };
+        let stream = |unbounded| Stream::of(CallersStream { crew: self.clone(), number }, unbounded);
         let start = Instant::now();
         let outcome = runner.run(&self.inheritance, job, stream);
         let is_brief = start.elapsed() <= BRIEF;
         let mut board = self.board();
         let position = (number - board.yielded) as usize;
         board.outcomes[position] = Some(outcome);
-        if position == 0 {
-            self.needs_caller.store(true, Relaxed);
-        }
         if is_brief {
             board.brief_streak = board.brief_streak.saturating_add(1);
         } else {
@@ -248,31 +233,21 @@ impl Crew {
     }
 }
 
-/// A job's item that is a Stream. Each pull is made by the caller, and none ahead of time: its stages may have effects.
+/// A job's item that is a Stream. Each pull is made by the caller.
 struct CallersStream {
     crew: Arc<Crew>,
     number: u64,
-    reply: Reply,
-    answer: Receiver<Option<PackedOutcome>>,
-    spin: Spin,
 }
 
 impl Source for CallersStream {
     fn next(&mut self, cx: &mut Context) -> Result<Option<Value>> {
-        let is_caller_waiting = {
-            let mut board = self.crew.board();
-            board.pulls.push_back((self.number, self.reply.clone()));
-            self.crew.needs_caller.store(true, Relaxed);
-            board.is_caller_waiting
-        };
-        if is_caller_waiting {
-            self.crew.for_caller.notify_one();
-        }
-        let mut answer = self.spin.until(|| self.answer.try_recv().ok());
+        let (reply, answer) = channel();
+        self.crew.board().pulls.push_back((self.number, reply));
+        self.crew.for_caller.notify_one();
         loop {
-            match answer.take().or_else(|| self.answer.recv_timeout(wait::SLICE).ok()) {
-                Some(item) => return item.map(PackedOutcome::unpack).transpose(),
-                None => wait::prepare(cx)?,
+            match answer.recv_timeout(wait::SLICE) {
+                Ok(item) => return item.map(PackedOutcome::unpack).transpose(),
+                Err(_) => wait::prepare(cx)?,
             }
         }
     }

@@ -2,7 +2,6 @@
 
 mod crew;
 mod job;
-mod spin;
 mod threads;
 
 use crate::slots::{self, Slots};
@@ -12,7 +11,6 @@ use hhy_core::refusal::recursion_limit;
 use hhy_core::transfer::{PackedOutcome, Parcel, Snapshot};
 use hhy_core::{Code, Context, Fault, Flow, List, Native, Result, Source, Stream, Value, Visibility, fail};
 use job::{Item, Job, Runner};
-use spin::Spin;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
@@ -107,18 +105,11 @@ struct Window {
     snapshot: Option<Box<dyn Snapshot>>,
     /// For the jobs that are too brief to hand over.
     runner: Runner,
-    spin: Spin,
 }
 
 impl Window {
     fn new(cx: &Context) -> Window {
-        Window {
-            crew: Crew::new(cx),
-            jobs: VecDeque::new(),
-            snapshot: None,
-            runner: Runner::default(),
-            spin: Spin::default(),
-        }
+        Window { crew: Crew::new(cx), jobs: VecDeque::new(), snapshot: None, runner: Runner::default() }
     }
 
     fn start(&mut self, cx: &Context, function: &Value, item: Value) -> Result<()> {
@@ -153,9 +144,7 @@ impl Window {
                 Turn::Finished(outcome) => break outcome,
                 Turn::RunHere(job) => break self.crew.run_here(&mut self.runner, job),
                 Turn::Pull(position, reply) => {
-                    let item = self.jobs[position].pull(cx).transpose().map(PackedOutcome::new);
-                    _ = reply.try_send(item);
-                    self.spin.until(|| self.crew.needs_caller().then_some(()));
+                    _ = reply.send(self.jobs[position].pull(cx).transpose().map(PackedOutcome::new));
                 }
             }
         };

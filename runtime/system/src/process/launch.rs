@@ -3,7 +3,7 @@
 use super::child::{Child, Finished};
 use super::{Invocation, SHELL};
 use crate::cleanup::{self, Leftover};
-use crate::environment;
+use crate::{environment, os};
 use hhy_core::{Context, Result, fail};
 use rustix::io::Errno;
 use rustix::process::Pid;
@@ -70,13 +70,16 @@ fn spawn(cx: &Context, command: &mut Command, invocation: &Invocation<'_>) -> io
     if let Some(cwd) = invocation.cwd {
         command.current_dir(cwd);
     }
+    // Outside the foreground group, a child that read the terminal would be stopped.
+    if io::stdin().is_terminal() {
+        os::start_in_new_session(command.stdin(Stdio::null()));
+    } else {
+        command.process_group(0);
+    }
     if invocation.stdin.is_some() {
         command.stdin(Stdio::piped());
-    } else if io::stdin().is_terminal() {
-        // Outside the foreground group, a child that read the terminal would be stopped.
-        command.stdin(Stdio::null());
     }
-    command.process_group(0).stdout(Stdio::piped()).stderr(Stdio::piped());
+    command.stdout(Stdio::piped()).stderr(Stdio::piped());
     let (process, ticket) = cleanup::enlist(Leftover::Child(None), |leftover| {
         command.spawn().inspect(|child| *leftover = Leftover::Child(Some(Pid::from_child(child))))
     })?;

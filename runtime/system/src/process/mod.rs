@@ -113,7 +113,7 @@ pub fn run(cx: &mut Context, args: &mut [Value]) -> Result<Value> {
 pub fn shell(cx: &mut Context, args: &mut [Value]) -> Result<Value> {
     let command = without_nul("a command", arguments::text("shell", &args[0])?)?;
     Invocation::new(SHELL, &["-c", command], Options::new("shell", args.get(1))?)?
-        .perform(cx, "sh", || outline::of_shell_command(command))
+        .perform(cx, "sh", || format!("-c {}", outline::HIDDEN))
 }
 
 struct OutputLines {

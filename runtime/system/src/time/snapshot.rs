@@ -5,6 +5,7 @@ use crate::files::failure;
 use crate::files::walk::Walk;
 use hashbrown::HashMap;
 use hhy_core::{Context, Result};
+use std::ffi::OsString;
 use std::fs::{self, Metadata};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
@@ -36,8 +37,17 @@ impl State {
 #[derive(Default)]
 pub struct Snapshot {
     files: Vec<(String, State)>,
-    /// Where a change can make the next snapshot differ: absolute paths, nearly all of directories.
-    pub places: Vec<(PathBuf, Identity)>,
+    pub places: Vec<Place>,
+}
+
+/// Where a change can make the next snapshot differ. Nearly all are directories.
+#[derive(PartialEq)]
+pub struct Place {
+    /// Absolute.
+    pub path: PathBuf,
+    pub identity: Identity,
+    /// The one name in it that matters, if it is only on the way to the target.
+    pub sole_entry: Option<OsString>,
 }
 
 #[derive(Debug, PartialEq)]
@@ -47,13 +57,22 @@ pub struct Change {
     pub old_path: Option<String>,
 }
 
-fn place(path: &Path) -> Option<(PathBuf, Identity)> {
-    Some((std::path::absolute(path).ok()?, State::of(&fs::metadata(path).ok()?).identity))
+impl Place {
+    fn whole(path: PathBuf, metadata: &Metadata) -> Place {
+        Place { path, identity: State::of(metadata).identity, sole_entry: None }
+    }
+
+    fn at(path: &Path) -> Option<Place> {
+        Some(Place::whole(std::path::absolute(path).ok()?, &fs::metadata(path).ok()?))
+    }
 }
 
 /// For each of `steps`, the nearest folder above it that exists.
-fn folders_of(steps: &[PathBuf]) -> Vec<(PathBuf, Identity)> {
-    steps.iter().filter_map(|step| step.ancestors().skip(1).find_map(place)).collect()
+fn folders_of(steps: &[PathBuf]) -> Vec<Place> {
+    let folder = |entry: &Path| {
+        Some(Place { sole_entry: entry.file_name().map(Into::into), ..Place::at(entry.parent()?)? })
+    };
+    steps.iter().filter_map(|step| step.ancestors().find_map(folder)).collect()
 }
 
 impl Snapshot {
@@ -62,7 +81,7 @@ impl Snapshot {
     pub fn of_file(path: &str) -> Snapshot {
         let files = fs::metadata(path).iter().map(|metadata| (path.into(), State::of(metadata))).collect();
         let mut places = folders_of(&hhy_policy::steps_to(path.as_ref()));
-        places.extend(place(path.as_ref()));
+        places.extend(Place::at(path.as_ref()));
         Snapshot { files, places }
     }
 
@@ -74,7 +93,7 @@ impl Snapshot {
         let mut links = hhy_policy::steps_to(root.as_ref());
         links.pop();
         let mut snapshot = Snapshot { files: Vec::new(), places: folders_of(&links) };
-        snapshot.places.push((cwd.join(root), State::of(&metadata).identity));
+        snapshot.places.push(Place::whole(cwd.join(root), &metadata));
         let mut walk = Walk::new(cx, root, ())?;
         while let Some(kind) = walk.advance()? {
             cx.check()?;
@@ -82,12 +101,12 @@ impl Snapshot {
             if !is_wanted || memchr::memmem::find(walk.name(), TEMPORARY_PREFIX.as_bytes()).is_some() {
                 continue;
             }
-            let Ok(state) = fs::symlink_metadata(walk.path()).map(|it| State::of(&it)) else { continue };
+            let Ok(metadata) = fs::symlink_metadata(walk.path()) else { continue };
             if kind.is_dir() {
-                snapshot.places.push((cwd.join(walk.path()), state.identity));
+                snapshot.places.push(Place::whole(cwd.join(walk.path()), &metadata));
                 walk.enter(cx, ())?;
             } else {
-                snapshot.files.push((walk.utf8_path()?.into(), state));
+                snapshot.files.push((walk.utf8_path()?.into(), State::of(&metadata)));
             }
         }
         Ok(snapshot)

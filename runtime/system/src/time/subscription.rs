@@ -1,13 +1,13 @@
 //! The system's notifications, which say only that it is time for another snapshot.
 
-use super::snapshot::Identity;
+use super::snapshot::Place;
 use crate::wait;
 use hashbrown::HashSet;
 use hhy_core::{Code, Context, Fault, Result, fail};
 use notify::event::{AccessKind, AccessMode, ModifyKind};
 use notify::{ErrorKind, Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher};
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
@@ -24,7 +24,7 @@ pub struct Subscription {
 }
 
 impl Subscription {
-    pub fn new(places: &[(PathBuf, Identity)], code: Code) -> Result<Subscription> {
+    pub fn new(places: &[Place], code: Code) -> Result<Subscription> {
         let refuse = |error: notify::Error| {
             let fault = Fault::new(code, format!("cannot watch for changes: {error}"));
             match error.kind {
@@ -32,12 +32,19 @@ impl Subscription {
                 _ => fault,
             }
         };
-        let watched: HashSet<PathBuf> = places.iter().map(|(place, _)| place.clone()).collect();
+        let watched: HashSet<PathBuf> = places.iter().map(|place| place.path.clone()).collect();
+        let is_beside_the_way = bystanders(places);
         let ((sender, notifications), is_stale) = (sync_channel(1), Arc::<AtomicBool>::default());
         let staleness = is_stale.clone();
         let notify = move |event: notify::Result<Event>| {
             if event.as_ref().is_ok_and(|event| disturbs(event, &watched)) {
                 staleness.store(true, SeqCst);
+            }
+            if event.as_ref().is_ok_and(|event| {
+                !event.paths.is_empty()
+                    && event.paths.iter().all(|path| !watched.contains(path) && is_beside_the_way(path))
+            }) {
+                return;
             }
             match event.map(|event| event.kind) {
                 // Taking a snapshot opens the directories, which must not call for another.
@@ -49,8 +56,8 @@ impl Subscription {
         let mut watcher = notify::recommended_watcher(notify).map_err(refuse)?;
         let mut paths = watcher.paths_mut();
         // Each folder is named, since a recursive watch follows links and fails on one unreadable folder.
-        for (place, _) in places {
-            match paths.add(place, RecursiveMode::NonRecursive) {
+        for place in places {
+            match paths.add(&place.path, RecursiveMode::NonRecursive) {
                 Err(error) if !is_out_of_sight(&error) => return Err(refuse(error)),
                 _ => {}
             }
@@ -77,6 +84,21 @@ impl Subscription {
         wait::sleep(cx, SETTLE)?;
         _ = self.notifications.try_recv();
         Ok(())
+    }
+}
+
+/// A test for an entry that does not matter, in a folder that is watched only for another. One folder may have several
+/// paths, and `notify` reports under any of them.
+fn bystanders(places: &[Place]) -> impl Fn(&Path) -> bool + use<> {
+    let whole: HashSet<_> =
+        places.iter().filter(|it| it.sole_entry.is_none()).map(|it| it.identity).collect();
+    let passed: HashSet<_> =
+        places.iter().filter(|it| !whole.contains(&it.identity)).map(|it| it.path.clone()).collect();
+    let names: HashSet<_> = places.iter().filter_map(|it| it.sole_entry.clone()).collect();
+    move |path| {
+        path.parent()
+            .zip(path.file_name())
+            .is_some_and(|(folder, name)| passed.contains(folder) && !names.contains(name))
     }
 }
 

@@ -8,8 +8,11 @@
 mod feedback;
 mod helpers;
 mod request;
+mod room;
 mod translate;
 mod worker;
+
+pub use room::Room;
 
 use crate::execute::{Activation, Step};
 use crate::interpret::{Entry, Status};
@@ -45,8 +48,6 @@ struct Thresholds {
 const MAX_COMPILATIONS: u32 = 24;
 /// Code that is still being left after this many takes in no callee, whose guards may be the cause.
 const MAX_INLINING_COMPILATIONS: u32 = 6;
-/// One function that needs more is running straight through far more code than could be compiled.
-const MAX_FEEDBACK_BYTES: usize = 8 << 20;
 const MIN_OUTER_HEAT: u32 = 4;
 /// Calls and iterations between looks at a compilation that is under way.
 const POLL_INTERVAL: i32 = 200;
@@ -100,9 +101,7 @@ struct HotPoint {
 pub struct Tier {
     feedback: Feedback,
     points: HashMap<u32, HotPoint>,
-    /// What the machine's room for feedback has been charged.
-    charged: usize,
-    times_forgotten: u32,
+    account: room::Account,
     pending: Option<Arc<Request>>,
     compilations: u32,
     /// Replaced code stays, as it may still be running further up the stack.
@@ -159,22 +158,6 @@ impl Tier {
         if request.root.start == 0 {
             this.state.entry.set(entry);
         }
-    }
-
-    /// Keeps feedback from using up the script's memory. Past its room it is dropped, and watching pauses for longer
-    /// each time.
-    fn has_room(&mut self, this: &Activation) -> bool {
-        let room = this.machine.feedback_room.get() + self.charged;
-        let fits = self.feedback.bytes() <= room.min(MAX_FEEDBACK_BYTES);
-        if !fits {
-            self.feedback = Feedback { version: self.feedback.version + 1, ..Feedback::default() };
-            self.points.retain(|_, point| point.code.is_some());
-            self.times_forgotten += 1;
-            this.state.countdown.set(1 << (12 + self.times_forgotten).min(30));
-        }
-        self.charged = self.feedback.bytes();
-        this.machine.feedback_room.set(room - self.charged);
-        fits
     }
 
     /// How to go on where there is no code to enter.
@@ -268,10 +251,11 @@ pub unsafe fn step_and_note(this: &mut Activation) -> Step {
         let operands = feedback::Note::of_operands(instr, registers(), &before.state.constants);
         let step = this.step();
         let note = operands.with_result(instr, registers(), step);
-        let has_room = with_tier(&before, |tier| {
+        with_tier(&before, |tier| {
             tier.feedback.add(pc, &note);
-            tier.has_room(&before)
+            tier.charge(before.machine, before.state);
         });
-        if has_room || matches!(step, Step::Stop(_)) { step } else { Step::Stop(Status::Paused) }
+        let is_resting = before.state.countdown.get() > POLL_INTERVAL;
+        if is_resting && !matches!(step, Step::Stop(_)) { Step::Stop(Status::Paused) } else { step }
     }
 }

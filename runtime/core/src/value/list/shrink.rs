@@ -6,6 +6,7 @@
 use super::{Header, List, item_size};
 use crate::Value;
 use crate::memory::pool;
+use crate::value::tag;
 use std::ops::Range;
 use std::ptr;
 
@@ -66,7 +67,9 @@ impl List {
     pub fn remove(&mut self, index: usize) {
         let len = self.len();
         assert!(index < len);
-        self.make_room(self.0.tag(), 0);
+        // A header cannot move by one byte, so a long queue of Bools is boxed.
+        let is_bool_queue = index == 0 && len > MAX_MOVED && self.0.tag() == tag::BOOL_LIST;
+        self.make_room(if is_bool_queue { tag::LIST } else { self.0.tag() }, 0);
         let (moved, to, kept) =
             if index < len / 2 { (0..index, 1, 1..len) } else { (index + 1..len, index, 0..len - 1) };
         match self.unique_values() {
@@ -144,9 +147,12 @@ mod tests {
 
     #[test]
     fn taking_the_front_of_a_long_list_moves_no_item() {
-        let mut list: List = (0..1000).map(Value::int).collect();
-        let second = list.start::<i64>().wrapping_add(1);
-        list.remove(0);
-        assert_eq!(list.start(), second);
+        for item in [Value::int(1), Value::bool(true), Value::range(0, 1)] {
+            let mut list: List = std::iter::repeat_n(item, 1000).collect();
+            list.remove(0);
+            let second = list.start::<u8>().wrapping_add(item_size(list.0.tag()));
+            list.remove(0);
+            assert_eq!(list.start(), second);
+        }
     }
 }
