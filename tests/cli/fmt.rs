@@ -109,7 +109,8 @@ fn check_takes_each_file_of_a_folder_once_and_as_what_it_is() {
 fn a_shared_module_is_reported_once_and_fails_each_importer() {
     let import = "import \"lib.hhy\"\n";
     let sandbox = Sandbox::with(&[("a.hhy", import), ("b.hhy", import), ("lib.hhy", "print(missing)\n")]);
-    let ran = sandbox.hhy(&["check", "."]).exits(2).prints("");
+    let ran = sandbox.hhy(&["check", "."]).exits(2);
+    assert_eq!(ran.stdout, "");
     assert_eq!(ran.stderr.matches("lib.hhy:1:7").count(), 1, "{}", ran.stderr);
 }
 

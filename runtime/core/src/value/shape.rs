@@ -104,8 +104,16 @@ impl Shape {
         &self.keys
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn position(&self, key: &Text) -> Option<usize> {
+        if self.keys.len() <= MAX_SCANNED_KEYS && key.is_inline() {
+            return self.keys.iter().position(|other| other.as_value().words() == key.as_value().words());
+        }
+        self.search(key)
+    }
+
+    #[inline(never)]
+    fn search(&self, key: &Text) -> Option<usize> {
         if self.keys.len() <= MAX_SCANNED_KEYS {
             return self.keys.iter().position(|other| other == key);
         }

@@ -46,13 +46,28 @@ impl Table {
 
     #[inline(always)]
     pub fn position(&self, key: &Text) -> Option<usize> {
+        // A short key needs only its two words, which keeps calls out of the search.
+        let words = key.as_value().words();
+        if key.is_inline() {
+            self.search(key, |other| other.as_value().words() == words)
+        } else {
+            self.position_of_long(key)
+        }
+    }
+
+    #[inline(never)]
+    fn position_of_long(&self, key: &Text) -> Option<usize> {
+        self.search(key, |other| other == key)
+    }
+
+    #[inline(always)]
+    fn search(&self, key: &Text, is_key: impl Fn(&Text) -> bool) -> Option<usize> {
         if self.entries.len() <= MAX_SCANNED {
-            return self.entries.iter().position(|(other, _)| other == key);
+            return self.entries.iter().position(|(other, _)| is_key(other));
         }
         let hash = key.hash_code() as u32;
-        let is_key = |slot: &Slot| slot.hash == hash && self.entries[slot.position as usize].0 == *key;
         self.index
-            .find(spread(hash), is_key)
+            .find(spread(hash), |slot| slot.hash == hash && is_key(&self.entries[slot.position as usize].0))
             .map(|slot| slot.position as usize)
             .inspect(|&found| self.recent.set(found))
     }

@@ -88,14 +88,16 @@ pub unsafe extern "C" fn watch_cell(data: u64) {
     cell.as_cell().into_iter().for_each(hhy_core::Cell::watch);
 }
 
-/// Where a Map holds its value for a String, or where a null is.
+/// A null.
+pub static ABSENT: [u64; 2] = [tag::NULL as u64, 0];
+
+/// Where a Map holds its value for a String, or else [`ABSENT`].
 pub unsafe extern "C" fn entry(map_word: u64, map_data: u64, key_word: u64, key_data: u64) -> *const Value {
-    static NULL: [u64; 2] = [tag::NULL as u64, 0];
     // SAFETY: the words are two live values, and these copies are not dropped.
     let [map, key] = [(map_word, map_data), (key_word, key_data)]
         .map(|(word, data)| ManuallyDrop::new(unsafe { Value::from_words(word, data) }));
     let found = map.as_fields().zip(key.as_text()).and_then(|(map, key)| map.get(key));
-    found.map_or(NULL.as_ptr().cast(), std::ptr::from_ref)
+    found.map_or(ABSENT.as_ptr().cast(), std::ptr::from_ref)
 }
 
 /// Takes over the item. The key is a String.

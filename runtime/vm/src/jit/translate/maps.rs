@@ -1,8 +1,10 @@
 //! The entries of Maps, by keys that are computed.
 
 use super::Translator;
+use super::places::BOOL;
 use crate::jit::feedback::class;
 use crate::jit::helpers;
+use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{InstBuilder, Value as Ssa};
 use hhy_core::value::tag;
@@ -20,9 +22,21 @@ impl Translator<'_, '_> {
         Some([map.word, map.data, key.word, key.data])
     }
 
-    pub(super) fn entry(&mut self) -> Option<()> {
+    fn entry_address(&mut self) -> Option<Ssa> {
         let words = self.map_and_key(1, 2)?;
-        let entry = self.call_helper(helpers::entry as *const () as usize, &words, Some(I64))?;
+        self.call_helper(helpers::entry as *const () as usize, &words, Some(I64))
+    }
+
+    pub(super) fn has_key(&mut self) -> Option<()> {
+        let entry = self.entry_address()?;
+        let exists = self.ir.ins().icmp_imm(IntCC::NotEqual, entry, helpers::ABSENT.as_ptr() as i64);
+        let exists = self.ir.ins().uextend(I64, exists);
+        let exists = self.typed(BOOL, exists);
+        self.define(exists)
+    }
+
+    pub(super) fn entry(&mut self) -> Option<()> {
+        let entry = self.entry_address()?;
         let value = self.load_result((entry, 0));
         self.define(value)
     }

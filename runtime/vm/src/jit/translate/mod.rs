@@ -210,6 +210,7 @@ impl Translator<'_, '_> {
             | JumpIfGreaterEqualConstant => self.ordering(op),
             JumpIfEqual | JumpIfEqualConstant => self.equality(op),
             Index | Get => self.list_item().or_else(|| self.character(op)).or_else(|| self.entry()),
+            HasKey => self.has_key(),
             Put => self.put_entry(),
             MakeCell => self.make_cell(),
             Length => self.list_length().or_else(|| self.text_length()),
