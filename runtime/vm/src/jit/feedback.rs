@@ -18,6 +18,7 @@ pub mod class {
     pub const OTHER_COUNTED: u8 = 64;
     /// Added to a text class.
     pub const NOT_ASCII: u8 = 128;
+    pub const TEXT: u8 = SHORT_TEXT | LONG_TEXT | NOT_ASCII;
 }
 
 const MAX_LAYOUTS: usize = 6;

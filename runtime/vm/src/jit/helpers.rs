@@ -110,11 +110,27 @@ pub unsafe extern "C" fn put(map: &mut Map, key_word: u64, key_data: u64, word: 
     }
 }
 
+/// Writes the two Strings, joined, to a place that holds nothing.
+pub unsafe extern "C" fn concat(
+    out: *mut Value,
+    head_word: u64,
+    head_data: u64,
+    tail_word: u64,
+    tail_data: u64,
+) {
+    // SAFETY: as in `entry`, and `out` is this thread's mailbox.
+    unsafe {
+        let [head, tail] = [(head_word, head_data), (tail_word, tail_data)]
+            .map(|(word, data)| ManuallyDrop::new(Value::from_words(word, data)));
+        out.write(head.as_text().zip(tail.as_text()).map(|(head, tail)| head.concat(tail)).into());
+    }
+}
+
 pub extern "C" fn unshare(map: &mut Map) {
     map.unshare();
 }
 
-/// A helper's address and its arguments.
+/// A helper's address and its arguments, or a helper's result.
 pub const MAILBOX_WORDS: usize = 5;
 
 pub fn mailbox() -> usize {

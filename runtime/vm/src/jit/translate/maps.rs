@@ -9,16 +9,12 @@ use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{InstBuilder, Value as Ssa};
 use hhy_core::value::tag;
 
-const TEXT: u8 = class::SHORT_TEXT | class::LONG_TEXT | class::NOT_ASCII;
-
 impl Translator<'_, '_> {
     /// The words of a Map and of a String, from two operands.
     fn map_and_key(&mut self, map: usize, key: usize) -> Option<[Ssa; 4]> {
         let is_map = |word| matches!(word as u8, tag::SHAPED | tag::TABLE);
-        (self.expected(map).is_some_and(is_map) && self.is_only(key, TEXT)).then_some(())?;
-        let (map, key) = (self.operand(map), self.read(self.field(key)));
-        let is_text = self.ir.ins().band_imm(key.word, i64::from(tag::STRING));
-        self.guard(is_text);
+        (self.expected(map).is_some_and(is_map) && self.is_only(key, class::TEXT)).then_some(())?;
+        let (map, key) = (self.operand(map), self.text_in(key));
         Some([map.word, map.data, key.word, key.data])
     }
 

@@ -198,9 +198,11 @@ impl Translator<'_, '_> {
             Copy | Move | LoadNull | LoadBool | LoadInt | LoadConstant | LoadFunction => self.transfer(op),
             GetGlobal | SetGlobal | ReleaseGlobal => self.global(op),
             GetCell | SetCell | ReleaseCell | GetCapture | GetOuter | SetOuter => self.captured(op),
-            Add | Subtract | Multiply | Divide | Remainder | AddInt | SubtractInt | MultiplyInt
-            | AddConstant | SubtractConstant | MultiplyConstant | DivideConstant | RemainderConstant
-            | Sum => self.arithmetic(op),
+            Add | AddConstant => self.concat().or_else(|| self.arithmetic(op)),
+            Subtract | Multiply | Divide | Remainder | AddInt | SubtractInt | MultiplyInt
+            | SubtractConstant | MultiplyConstant | DivideConstant | RemainderConstant | Sum => {
+                self.arithmetic(op)
+            }
             Negate | Div | CheckRange | RequireCount | Extreme => self.other_numeric(op),
             JumpIfLess
             | JumpIfLessEqual

@@ -26,7 +26,8 @@ impl Translator<'_, '_> {
         }
     }
 
-    fn is_number_of(&self, field: usize, classes: u8) -> bool {
+    /// As `is_only`, for any kind of operand.
+    pub(super) fn has_class(&self, field: usize, classes: u8) -> bool {
         match self.immediate(field) {
             Some((word, _)) => crate::jit::feedback::class_of(word) & classes != 0,
             None => self.is_only(field, classes),
@@ -85,11 +86,11 @@ impl Translator<'_, '_> {
 
     /// `None` unless both are numbers, and it is sure whether both are Ints.
     pub(super) fn pair(&mut self, fields: [usize; 2], wants_floats: bool) -> Option<Pair> {
-        let both = |this: &Self, classes| fields.iter().all(|&field| this.is_number_of(field, classes));
+        let both = |this: &Self, classes| fields.iter().all(|&field| this.has_class(field, classes));
         if both(self, class::INT) && !wants_floats {
             return Some(Pair::Ints(self.any_operand(fields[0]).data, self.any_operand(fields[1]).data));
         }
-        let has_float = wants_floats || fields.iter().any(|&field| self.is_number_of(field, class::FLOAT));
+        let has_float = wants_floats || fields.iter().any(|&field| self.has_class(field, class::FLOAT));
         (has_float && both(self, class::INT | class::FLOAT))
             .then(|| Pair::Floats(self.as_float(fields[0]), self.as_float(fields[1])))
     }
@@ -242,7 +243,7 @@ impl Translator<'_, '_> {
 
     /// For operands that are sometimes both Ints and sometimes not, as the numbers in data are.
     fn mixed_arithmetic(&mut self, arithmetic: Arithmetic, fields: [usize; 2]) -> Option<()> {
-        let are_numbers = fields.iter().all(|&field| self.is_number_of(field, class::INT | class::FLOAT));
+        let are_numbers = fields.iter().all(|&field| self.has_class(field, class::INT | class::FLOAT));
         (are_numbers && arithmetic != Arithmetic::Remainder).then_some(())?;
         let [x, y] = fields.map(|field| self.as_float(field));
         let [left, right] = fields.map(|field| {

@@ -1,9 +1,10 @@
-//! Strings: comparing short ones, and the length and characters of ASCII ones.
+//! Strings: joining them, comparing short ones, and the length and characters of ASCII ones.
 
 use super::Translator;
 use super::places::{ANY_BITS, Home, INT, LENGTH_BITS};
 use super::values::Loaded;
 use crate::jit::feedback::{class, class_of};
+use crate::jit::helpers;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{InstBuilder, MemFlags, Value as Ssa};
@@ -51,6 +52,30 @@ impl Translator<'_, '_> {
             (self.ir.ins().bxor(left.word, right.word), self.ir.ins().bxor(left.data, right.data));
         let difference = self.ir.ins().bor(words, data);
         Some(self.is(difference, 0))
+    }
+
+    /// The String in an operand.
+    pub(super) fn text_in(&mut self, field: usize) -> Loaded {
+        if let Some(words) = self.immediate(field) {
+            return self.literal(words);
+        }
+        let text = self.read_untyped(field);
+        let is_text = self.ir.ins().band_imm(text.word, i64::from(tag::STRING));
+        self.guard(is_text);
+        text
+    }
+
+    pub(super) fn concat(&mut self) -> Option<()> {
+        [1, 2].into_iter().all(|field| self.has_class(field, class::TEXT)).then_some(())?;
+        let ([head, tail], out) =
+            ([1, 2].map(|field| self.text_in(field)), self.int(self.request.addresses.mailbox));
+        let arguments = [out, head.word, head.data, tail.word, tail.data];
+        self.call_helper(helpers::concat as *const () as usize, &arguments, None);
+        let joined = self.load_value((out, 0), None);
+        self.note_slow();
+        self.finish_with(None);
+        self.define_owned(0, joined);
+        Some(())
     }
 
     /// The ASCII String in field `b`, its length, and where its bytes are.
