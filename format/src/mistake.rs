@@ -25,6 +25,8 @@ pub enum Mistake<'a> {
     CircularImport,
     NotExported(&'a str),
     AssetNotFound(&'a str),
+    /// Any use of this callable but a direct call with a literal.
+    IndirectAsset(&'a str),
 }
 
 impl Mistake<'_> {
@@ -60,6 +62,9 @@ impl Mistake<'_> {
             }
             CircularImport => (Check, "circular module import".into()),
             NotExported(name) => (ModuleExport, format!("module does not export `{name}`")),
+            IndirectAsset(name) => {
+                (Check, format!("an asset must be named by a string literal in a direct call of `{name}`"))
+            }
             AssetNotFound(path) => {
                 (Check, format!("asset could not be read when the program was compiled: {path}"))
             }

@@ -3,9 +3,6 @@
 use hhy_format::Pos;
 use hhy_format::limits::MAX_SYNTAX_ERRORS;
 
-/// What the checker and both engines say, before the name, of any other use of `asset` or `asset_bytes`.
-pub const INDIRECT_ASSET: &str = "an asset must be named by a string literal in a direct call of";
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Level {
     /// A lexical or syntax error, or a program past a size limit.

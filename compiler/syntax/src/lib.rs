@@ -17,7 +17,7 @@ pub mod token;
 
 pub use advice::nearest;
 pub use checker::{check, explain};
-pub use diagnostic::{Diagnostic, INDIRECT_ASSET, Level};
+pub use diagnostic::{Diagnostic, Level};
 pub use formatter::format;
 pub use parser::parse;
 pub use project::{ImportTarget, Module, Project};

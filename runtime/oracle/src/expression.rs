@@ -5,9 +5,9 @@ use crate::{Env, Evaluated, Evaluator};
 use hhy_core::equality::equal;
 use hhy_core::fault::result_record;
 use hhy_core::ops::{self, Arithmetic};
-use hhy_core::{Code, Context, Fault, List, Map, Regex, Result, Text, Value, stack};
+use hhy_core::{Context, List, Map, Regex, Result, Text, Value, stack};
 use hhy_format::{Builtin, Construct, CoreName, Mistake};
-use hhy_syntax::INDIRECT_ASSET;
+
 use hhy_syntax::ast::{BinaryOp, Node, NodeId, NodeList, UnaryOp};
 
 impl Evaluator {
@@ -128,9 +128,7 @@ fn look_up(cx: &mut Context, env: &Env, name: &str) -> Result<Value> {
     match (CoreName::from_name(name), Builtin::from_name(name)) {
         (Some(core), _) => cx.core_value(core),
         (_, Some(Builtin::Processes)) => cx.bare_processes(),
-        (_, Some(Builtin::Asset | Builtin::AssetBytes)) => {
-            Err(Fault::new(Code::Check, format!("{INDIRECT_ASSET} `{name}`")))
-        }
+        (_, Some(Builtin::Asset | Builtin::AssetBytes)) => Err(Mistake::IndirectAsset(name).into()),
         (_, Some(builtin)) => Ok(Value::builtin(builtin)),
         (None, None) => Err(Mistake::UndefinedName(name).into()),
     }

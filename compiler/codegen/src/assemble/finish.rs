@@ -74,8 +74,10 @@ impl<const N: usize> Analysis<N> {
         out: &mut ImageParts,
     ) {
         let ever_counted = self.analyse(code, &record);
-        Flow { code, steps: &self.steps, live: &self.live }.find_loans(&mut self.loans);
-        self.loans.retain(|_| record.registers.get() < Registers::<N>::CAPACITY);
+        self.loans.clear();
+        if record.registers.get() < Registers::<N>::CAPACITY {
+            Flow { code, steps: &self.steps, live: &self.live }.find_loans(&mut self.loans);
+        }
         if self.loans.iter().any(Loan::needs_spare_register) {
             record.registers = (record.registers.get() as u16 + 1).into();
         }

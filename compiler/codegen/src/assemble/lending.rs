@@ -53,9 +53,8 @@ pub struct Flow<'a, const N: usize> {
 }
 
 impl<const N: usize> Flow<'_, N> {
-    /// Fills `loans`, in the order of their items.
+    /// Fills the empty `loans`, in the order of their items.
     pub fn find_loans(&self, loans: &mut Vec<Loan>) {
-        loans.clear();
         let is_store = |item: &Item| matches!(item.instr.opcode(), Op::SetAt | Op::Put | Op::PutField);
         let stores = self.code.items.iter().enumerate().filter(|(_, item)| is_store(item));
         loans.extend(stores.filter_map(|(store, _)| self.loan_for(store)));
@@ -88,8 +87,16 @@ impl<const N: usize> Flow<'_, N> {
             lowest_target = lowest_target.min(target.unwrap_or(store));
             if step.writes & carriers != Registers::NONE {
                 let op = instr(index).opcode();
-                is_updated |= matches!(op, Op::Append | Op::Put | Op::PutField | Op::SetAt)
-                    || matches!(op, Op::Call | Op::CallFunction | Op::CallBuiltin);
+                is_updated |= matches!(
+                    op,
+                    Op::Append
+                        | Op::Put
+                        | Op::PutField
+                        | Op::SetAt
+                        | Op::Call
+                        | Op::CallFunction
+                        | Op::CallBuiltin
+                );
                 if matches!(op, Op::Copy | Op::Move) || op.operands()[0] == Operand::Window {
                     carriers |= step.reads;
                 }

@@ -20,7 +20,7 @@ use crate::program::{FunctionRef, Program};
 use crate::resolve::Resolved;
 use hhy_format::code::{Constant, FrameKind, FunctionName, FunctionRecord, ImageParts, Instr, Op, Site, bit};
 use hhy_format::limits::MAX_REGISTERS;
-use hhy_format::{Construct, ErrorCode, Mistake, ModuleId, Pos};
+use hhy_format::{Construct, Mistake, ModuleId, Pos};
 use hhy_syntax::Diagnostic;
 use hhy_syntax::ast::{Ast, Node, NodeId};
 use values::{Val, Want};
@@ -226,11 +226,7 @@ impl<'a> Emitter<'a> {
 
     fn raise(&mut self, mistake: Mistake, site: Site) {
         let (code, message) = mistake.describe();
-        self.raise_error(code, &message, site);
-    }
-
-    fn raise_error(&mut self, code: ErrorCode, message: &str, site: Site) {
-        let message = self.code.constants.append(|bytes| Constant::Str(message).encode(bytes));
+        let message = self.code.constants.append(|bytes| Constant::Str(&message).encode(bytes));
         self.wide(Op::Raise, code as u16, message, site);
     }
 }

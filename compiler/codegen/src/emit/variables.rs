@@ -7,8 +7,8 @@ use crate::constant::Const;
 use crate::program::FunctionRef;
 use crate::resolve::{Binding, Known, Variable, VariableId};
 use hhy_format::code::{Instr, Op, Site};
-use hhy_format::{Builtin, Construct, ErrorCode, Mistake, ModuleId};
-use hhy_syntax::INDIRECT_ASSET;
+use hhy_format::{Builtin, Construct, Mistake, ModuleId};
+
 use hhy_syntax::ast::{Node, NodeId};
 
 #[derive(Clone, Copy, Debug)]
@@ -133,7 +133,7 @@ impl<'a> Emitter<'a> {
                 this.op_at(Op::LoadProcesses, target, this.program.callable(builtin), 0, site);
             }),
             Binding::Builtin(builtin @ (Builtin::Asset | Builtin::AssetBytes)) => {
-                self.raise_error(ErrorCode::Check, &format!("{INDIRECT_ASSET} `{}`", builtin.name()), site);
+                self.raise(Mistake::IndirectAsset(builtin.name()), site);
                 Val::NULL
             }
             Binding::Builtin(builtin) => self.deliver(Val::Builtin(builtin), want),

@@ -4,9 +4,9 @@ use super::Checker;
 use super::scopes::Role;
 use crate::advice;
 use crate::ast::{Node, NodeId, Symbol};
-use crate::diagnostic::{INDIRECT_ASSET, Level};
+use crate::diagnostic::{Diagnostic, Level};
 use hhy_format::contract::flag;
-use hhy_format::{Builtin, CoreName};
+use hhy_format::{Builtin, CoreName, Mistake};
 
 /// What a name stands for where it is used.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -98,7 +98,8 @@ impl Checker<'_> {
                 self.advise(id, |checker| checker.advice_for_undefined(symbol));
             }
             Meaning::Builtin(Builtin::Asset | Builtin::AssetBytes) => {
-                self.error(id, INDIRECT_ASSET);
+                let (_, message) = Mistake::IndirectAsset(&self.ast.token_text(id)).describe();
+                self.diagnostics.push(Diagnostic::new(Level::Check, self.ast.pos(id), message));
                 self.help(
                     id,
                     "it is read when the program is compiled; `read_text` reads a file at run time",

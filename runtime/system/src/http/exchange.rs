@@ -156,24 +156,8 @@ mod tests {
     use super::*;
     use crate::http::request;
     use hhy_core::fault::Reason;
-    use hhy_core::transfer::Snapshot;
-    use hhy_core::{Engine, Settings, Value, Visibility, shape};
+    use hhy_core::{Settings, shape};
     use std::net::TcpListener;
-    use std::rc::Rc;
-
-    struct NoScript;
-
-    impl Engine for NoScript {
-        fn call(&self, _: &mut Context, _: &Value, _: Value, _: Visibility) -> Result<Value> {
-            unreachable!()
-        }
-
-        fn locate(&self, _: &Context, _: &mut Fault) {}
-
-        fn snapshot(&self, _: &Context, _: &Value) -> Result<Box<dyn Snapshot>> {
-            unreachable!()
-        }
-    }
 
     fn context() -> Context {
         let settings = Settings {
@@ -187,7 +171,7 @@ mod tests {
             callables: Vec::new(),
             core_value: crate::core_value,
         };
-        Context::new(settings.into(), Rc::new(NoScript))
+        hhy_oracle::Session::new(settings.into()).cx
     }
 
     /// The guard refuses every server that a test can start, so the hops before the last are answered here.
